@@ -1,0 +1,21 @@
+// How records look on the wire.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "bench/end_to_end/load/fleet.hpp"
+#include "bench/end_to_end/load/shape.hpp"
+
+namespace tidemark::load {
+
+enum class Format : std::uint8_t { json, influx };
+
+// Line protocol has one form only, so it ignores the shape's style and framing.
+std::string encode_upload(std::span<const Record> records, const Shape& shape, Format format);
+
+std::string encode_promise(std::size_t device, Time watermark);
+
+}  // namespace tidemark::load

@@ -1,0 +1,125 @@
+#include "bench/end_to_end/load/http_sender.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http.hpp>
+#include <queue>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "bench/end_to_end/load/network.hpp"
+
+namespace tidemark::load {
+namespace {
+
+namespace http = boost::beast::http;
+using Clock = std::chrono::steady_clock;
+using Request = http::request<http::span_body<const char>>;
+using Response = http::response<http::string_body>;
+
+// Retry-After counts whole seconds, which would leave the server idle for much of a run.
+constexpr std::chrono::milliseconds retry_pause{50};
+
+Request blank_request(const Traffic& traffic, std::uint16_t port) {
+  constexpr unsigned http_1_1 = 11;
+  const bool json = traffic.format == Format::json;
+  Request request(http::verb::post, json ? "/v1/events" : "/write?precision=ms", http_1_1);
+  request.set(http::field::host, fmt::format("127.0.0.1:{}", port));
+  request.set(http::field::content_type, json ? "application/json" : "text/plain");
+  if (traffic.gzip) request.set(http::field::content_encoding, "gzip");
+  return request;
+}
+
+class Poster {
+ public:
+  Poster(const Traffic& traffic, std::uint16_t port, std::optional<double> uploads_per_second)
+      : traffic_(traffic), port_(port), uploads_per_second_(uploads_per_second) {
+    for (const Uploads& uploads : traffic.senders) waiting_.emplace(uploads);
+  }
+
+  Replies run() && {
+    for (std::size_t index = 0; index < connection_count; ++index) {
+      spawn(context_, take_turns({connect(context_, port_), blank_request(traffic_, port_),
+                                  asio::steady_timer(context_), boost::beast::flat_buffer()}));
+    }
+    start_ = Clock::now();
+    run_while_advancing(context_, scheduled_);
+    std::ranges::sort(replies_.delays);
+    return std::move(replies_);
+  }
+
+ private:
+  struct Connection {
+    Socket socket;
+    Request request;
+    asio::steady_timer timer;
+    boost::beast::flat_buffer buffer;
+  };
+
+  // A sender is out of the queue while its upload is under way, which keeps its uploads in order.
+  Task take_turns(Connection connection) {
+    while (!waiting_.empty()) {
+      const auto uploads = waiting_.front();
+      waiting_.pop();
+      const Clock::time_point due = schedule();
+      if (due > Clock::now()) co_await sleep_until(connection, due);
+      co_await deliver(connection, uploads.front());
+      replies_.delays.push_back(Clock::now() - due);
+      if (uploads.size() > 1) waiting_.push(uploads.subspan(1));
+    }
+  }
+
+  // A paced upload is due even when no connection is free, so that a stall shows in the delays.
+  Clock::time_point schedule() {
+    const auto position = static_cast<double>(scheduled_++);
+    if (!uploads_per_second_) return Clock::now();
+    const std::chrono::duration<double> offset(position / *uploads_per_second_);
+    return start_ + std::chrono::duration_cast<Clock::duration>(offset);
+  }
+
+  Task deliver(Connection& connection, const std::string& upload) {
+    connection.request.body() = {upload.data(), upload.size()};
+    connection.request.prepare_payload();
+    while (true) {
+      Response response;
+      co_await http::async_write(connection.socket, connection.request, use_awaitable);
+      co_await http::async_read(connection.socket, connection.buffer, response, use_awaitable);
+      if (!response.keep_alive()) connection.socket = connect(context_, port_);
+      if (http::to_status_class(response.result_int()) == http::status_class::successful) co_return;
+      if (response.result() != http::status::service_unavailable) {
+        throw std::runtime_error(
+            fmt::format("an upload got status {}: {}", response.result_int(), response.body()));
+      }
+      ++replies_.retries;
+      co_await sleep_until(connection, Clock::now() + retry_pause);
+    }
+  }
+
+  static Task sleep_until(Connection& connection, Clock::time_point time) {
+    connection.timer.expires_at(time);
+    co_await connection.timer.async_wait(use_awaitable);
+  }
+
+  const Traffic& traffic_;
+  std::uint16_t port_;
+  std::optional<double> uploads_per_second_;
+  // What each sender has left.
+  std::queue<std::span<const std::string>> waiting_;
+  Clock::time_point start_;
+  std::size_t scheduled_ = 0;
+  Replies replies_;
+  asio::io_context context_{1};
+};
+
+}  // namespace
+
+Replies post(const Traffic& traffic, std::uint16_t port, std::optional<double> uploads_per_second) {
+  return Poster(traffic, port, uploads_per_second).run();
+}
+
+}  // namespace tidemark::load

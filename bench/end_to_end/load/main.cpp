@@ -1,0 +1,63 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdint>
+#include <exception>
+#include <iostream>
+#include <string>
+
+#include "bench/end_to_end/load/commands.hpp"
+
+namespace tidemark::load {
+namespace {
+
+// Commands come on stdin so that the driver can take its measurements between them.
+void serve(const Shape& shape, Format format, std::uint64_t seed) {
+  Workload workload = build_workload(shape, format, seed);
+  Collector collector;
+  // std::cin flushes std::cout before each read.
+  std::cout << fmt::format(
+                   R"({{"collector_port":{},"uploads":{},"records":{},"readings":{},"bytes":{}}})",
+                   collector.port(), shape.uploads(), shape.records(), shape.readings(),
+                   workload.uncompressed_bytes)
+            << '\n';
+  for (std::string command; std::getline(std::cin, command);) {
+    std::cout << execute(command, workload, collector) << '\n';
+  }
+}
+
+int run(int argc, char** argv) {
+  std::string shape = "batched";
+  std::string format = "json";
+  std::string grow = "devices";
+  double scale = 1;
+  std::uint64_t seed = 1;
+
+  CLI::App app("Builds a workload, sends it to a loopback port, and checks the results.");
+  app.footer(std::string(command_help));
+  app.option_defaults()->always_capture_default();
+  app.add_option("--shape", shape, "The uploads to build")->check(CLI::IsMember(named_shapes()));
+  app.add_option("--format", format, "Their format")->check(CLI::IsMember({"json", "influx"}));
+  app.add_option("--scale", scale, "Multiplies the workload")->check(CLI::PositiveNumber);
+  app.add_option("--grow", grow, "What --scale multiplies")
+      ->check(CLI::IsMember({"devices", "readings"}));
+  app.add_option("--seed", seed, "Decides the values and ids");
+  CLI11_PARSE(app, argc, argv);
+
+  const auto dimension = grow == "devices" ? Dimension::devices : Dimension::readings;
+  serve(named_shapes().at(shape).scaled(dimension, scale),
+        format == "json" ? Format::json : Format::influx, seed);
+  return 0;
+}
+
+}  // namespace
+}  // namespace tidemark::load
+
+int main(int argc, char** argv) {
+  try {
+    return tidemark::load::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "tidemark-load: " << error.what() << '\n';
+    return 1;
+  }
+}
