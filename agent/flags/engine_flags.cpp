@@ -1,0 +1,149 @@
+#include "agent/flags/engine_flags.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "agent/flags/values.hpp"
+#include "agent/host.hpp"
+#include "pipeline/query/aggregate.hpp"
+#include "pipeline/query/window_grid.hpp"
+#include "pipeline/text.hpp"
+#include "protocols/json/field_roles.hpp"
+
+namespace tidemark {
+namespace {
+
+constexpr std::uint64_t most_shards = 256;
+
+std::string comma_separated(const auto& items) { return fmt::to_string(fmt::join(items, ",")); }
+
+void add_field_flag(FlagSet& flags, const std::string& flag, std::string_view help,
+                    FieldList& fields, bool may_join) {
+  flags.add(flag, "FIELDS", "", fmt::format("{} [{}]", help, comma_separated(fields.names)),
+            [&fields, may_join](const std::string& text) {
+              if (!may_join && text.find('+') != std::string::npos) {
+                throw std::invalid_argument(
+                    "'" + text + "': only a device, a name or an id can be joined with +");
+              }
+              fields = {text == "none" ? std::vector<std::string>{} : parse_list(text), false};
+            });
+}
+
+TimeUnit parse_time_unit(const std::string& text) {
+  const std::map<std::string, TimeUnit> units{{"auto", TimeUnit::automatic},
+                                              {"s", TimeUnit::seconds},
+                                              {"ms", TimeUnit::milliseconds},
+                                              {"us", TimeUnit::microseconds},
+                                              {"ns", TimeUnit::nanoseconds}};
+  const auto found = units.find(text);
+  if (found == units.end())
+    throw std::invalid_argument("'" + text + "' is not auto, s, ms, us or ns");
+  return found->second;
+}
+
+std::vector<std::string> parse_aggregates(const std::string& text) {
+  std::vector<std::string> known;
+  for (const Aggregate& aggregate : all_aggregates()) known.emplace_back(aggregate.name);
+  auto names = parse_list(text);
+  for (const std::string& name : names) {
+    if (find_aggregate(name) == nullptr)
+      throw std::invalid_argument("'" + name + "' is not one of " + comma_separated(known));
+    if (std::ranges::count(names, name) > 1)
+      throw std::invalid_argument("'" + name + "' is named twice");
+  }
+  return names;
+}
+
+void add_reading_flags(FlagSet& flags, EngineOptions& options) {
+  ReadOptions& reading = options.reading;
+  flags.group("Reading (FIELDS is a list or none; dots nest, and a+b joins)");
+  add_field_flag(flags, "--device-field", "Names the device", reading.device, true);
+  flags.add("--default-device", "NAME", "", "For records that name no device",
+            [&](const std::string& text) { reading.default_device = parse_name(text); });
+  add_field_flag(flags, "--time-field", "Holds the time", reading.time, false);
+  flags.add("--time-unit", "UNIT", "auto", "Of numeric times: s, ms, us or ns",
+            [&](const std::string& text) { reading.time_unit = parse_time_unit(text); });
+  flags.add("--timezone", "ZONE", "", "For times with no offset, and windows of whole days",
+            [&](const std::string& text) {
+              reading.timezone = load_timezone(text);
+              options.rules.query.timezone = text;
+            });
+  add_field_flag(flags, "--name-field", "Names the series", reading.name, true);
+  add_field_flag(flags, "--value-field", "Holds the named series' value", reading.value, false);
+  add_field_flag(flags, "--id-field", "Identifies a record that may be resent", reading.id, true);
+  flags.add("--dedup", "DURATION", describe(options.rules.dedup),
+            "How long ids and Idempotency-Keys are remembered", [&](const std::string& text) {
+              options.rules.dedup = text == "off" ? 0ms : parse_duration(text);
+            });
+  add_field_flag(flags, "--records-field", "Holds an envelope's records", reading.records, false);
+  flags.add("--fields", "GLOBS", "", "The series to keep; !glob excludes [all]",
+            [&](const std::string& text) { reading.series_globs = parse_list(text); });
+  TimeLimits& limits = reading.time_limits;
+  flags.add("--max-future", "DURATION|off", describe(limits.max_future),
+            "A record further ahead is set aside",
+            [&](const std::string& text) { limits.max_future = parse_duration_or_off(text); });
+  flags.add("--max-offline", "DURATION|off", describe(limits.max_offline),
+            "A record further behind is set aside",
+            [&](const std::string& text) { limits.max_offline = parse_duration_or_off(text); });
+}
+
+void add_query_flags(FlagSet& flags, Query& query) {
+  flags.group("Query");
+  flags.add("--window", "DURATION", describe(query.window), "The size of each window",
+            [&](const std::string& text) { query.window = parse_duration(text, 1ms); });
+  flags.add("--aggregate", "LIST", comma_separated(query.aggregates), "What to compute",
+            [&](const std::string& text) { query.aggregates = parse_aggregates(text); });
+  flags.add("--max-delay", "DURATION|off", describe(query.max_delay),
+            "How far a device's watermark trails its newest time",
+            [&](const std::string& text) { query.max_delay = parse_duration_or_off(text); });
+  flags.add("--max-lateness", "DURATION|auto", "auto",
+            "How long a sent window can be revised; auto is 5m, paused for backlogs",
+            [&](const std::string& text) {
+              query.pauses_to_catch_up = text == "auto";
+              query.max_lateness = text == "auto" ? Query{}.max_lateness : parse_duration(text);
+            });
+  flags.add("--idle", "DURATION|off", describe(query.idle),
+            "When a silent device's window is sent anyway",
+            [&](const std::string& text) { query.idle = parse_duration_or_off(text); });
+}
+
+}  // namespace
+
+void add_engine_flags(FlagSet& flags, EngineOptions& options) {
+  Rules& rules = options.rules;
+  add_query_flags(flags, rules.query);
+  add_reading_flags(flags, options);
+  flags.group("Results");
+  rules.source = host_name();
+  flags.add("--source", "NAME", "", "Names this agent in its results [the host's name]",
+            [&](const std::string& text) {
+              rules.source = parse_name(text);
+              options.source_is_given = true;
+            });
+  flags.add("--side-output", "URL|FILE|drop", "",
+            "Where readings that are set aside go [with the results]",
+            [&](const std::string& text) {
+              rules.side_output = text == "drop" ? SideOutput::drop : SideOutput::separate;
+              options.side_output = text;
+            });
+  flags.group("Resources");
+  rules.shards = static_cast<std::uint32_t>(std::min<std::uint64_t>(usable_cores(), most_shards));
+  flags.add("--shards", "COUNT", "", "Threads that hold windows [the usable cores]",
+            [&](const std::string& text) {
+              rules.shards = static_cast<std::uint32_t>(parse_count(text, 1, most_shards));
+            });
+}
+
+void finish_engine_options(EngineOptions& options) {
+  Rules& rules = options.rules;
+  rules.max_offline = options.reading.time_limits.max_offline;
+  if (rules.query.window % 24h != 0ms) rules.query.timezone.clear();
+  try {
+    const FieldRoles roles(options.reading);
+  } catch (const std::invalid_argument& error) {
+    throw UsageError(error.what());
+  }
+}
+
+}  // namespace tidemark

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "agent/flags/flag_set.hpp"
+#include "pipeline/query/rules.hpp"
+#include "protocols/json/read_options.hpp"
+
+namespace tidemark {
+
+// What the agent and a replay have in common: how records are read, and what is computed.
+struct EngineOptions {
+  ReadOptions reading;
+  Rules rules;
+  bool source_is_given = false;
+  std::string side_output;  // A URL or a file, if `rules` has it separate.
+};
+
+// `options` must outlive `flags`.
+void add_engine_flags(FlagSet& flags, EngineOptions& options);
+// After parsing: works out what follows from several flags. Throws UsageError.
+void finish_engine_options(EngineOptions& options);
+
+}  // namespace tidemark

@@ -1,0 +1,180 @@
+#include "agent/live/agent_options.hpp"
+
+#include <fmt/format.h>
+
+#include <random>
+
+#include "agent/flags/values.hpp"
+#include "agent/host.hpp"
+#include "agent/live/memory_plan.hpp"
+#include "pipeline/text.hpp"
+#include "protocols/upstream/destinations.hpp"
+#include "protocols/upstream/ndjson.hpp"
+
+namespace tidemark {
+namespace {
+
+constexpr std::uint64_t unlimited_bytes = std::uint64_t{1} << 50;
+// Two checkpoints and a journal must fit in --max-disk.
+constexpr std::uint64_t state_share_of_disk_divisor = 3;
+// For files, listeners and the loops, which must not run short however many clients come.
+constexpr std::uint64_t reserved_descriptors = 128;
+constexpr std::uint64_t descriptors_per_loop = 4;
+
+constexpr const char* footer = R"(Other commands, each with its own --help:
+  tidemark replay FILE...   Run the same engine over files
+  tidemark simulate         Send a simulated fleet to an agent
+  tidemark state            List, verify or export a state folder
+
+Durations: 500ms, 10s, 5m, 1h, 7d, 0. Sizes: 512KiB, 64MiB, 4GiB.)";
+
+struct Given {
+  bool allow_anonymous = false;
+  std::uint64_t max_memory_bytes = std::min<std::uint64_t>(GiB, usable_memory_bytes() / 2);
+  std::optional<std::uint64_t> max_body_bytes;
+};
+
+void add_listener_flags(FlagSet& flags, AgentOptions& options, Given& given) {
+  flags.group("Listeners");
+  const auto add = [&](const char* flag, const char* address, const char* help,
+                       std::optional<Address>& value) {
+    flags.add(flag, "HOST:PORT|off", address, help, [&value](const std::string& text) {
+      value = text == "off" ? std::nullopt : std::optional(Address::parse(text));
+    });
+  };
+  add("--http", "127.0.0.1:8470", "POST /v1/events", options.http);
+  add("--tcp", "127.0.0.1:8471", "JSON lines", options.tcp);
+  add("--admin", "127.0.0.1:8472", "/healthz, /readyz and /status", options.admin);
+  flags.add_switch("--allow-anonymous",
+                   "Allow a listener off loopback, open to all who can reach it",
+                   given.allow_anonymous);
+  flags.add(
+      "--max-body", "SIZE", "",
+      "Of a request or TCP line, decompressed [16MiB, at most 1/32 of --max-memory]",
+      [&](const std::string& text) { given.max_body_bytes = parse_size(text, 64, 512 * MiB); });
+  flags.add("--read-timeout", "DURATION", "15s", "How long each KiB of a request may take",
+            [&](const std::string& text) { options.read_timeout = parse_duration(text, 100ms); });
+}
+
+void add_pipeline_flags(FlagSet& flags, AgentOptions& options, Given& given) {
+  PipelineSettings& pipeline = options.pipeline;
+  flags.group("Results");
+  flags.add("--upstream", "URL|-", "-", "The collector; - is standard output",
+            [&](const std::string& text) {
+              if (text != "-") Url::parse(text);
+              options.upstream = text;
+            });
+  flags.add("--upstream-batch", "SIZE", describe_bytes(pipeline.largest_post_bytes),
+            "The largest POST", [&](const std::string& text) {
+              pipeline.largest_post_bytes = parse_size(text, 1, 64 * MiB);
+            });
+  flags.add("--upstream-linger", "DURATION", describe(pipeline.linger),
+            "The longest wait to fill a POST",
+            [&](const std::string& text) { pipeline.linger = parse_duration(text); });
+
+  flags.group("Durability");
+  add_state_folder_flag(flags, options.state_folder);
+  flags.add("--fsync", "always|DURATION", "always",
+            "With a duration, a power cut may lose that much", [&](const std::string& text) {
+              pipeline.fsync_interval = text == "always" ? 0ms : parse_duration(text);
+            });
+  flags.add("--checkpoint-interval", "DURATION", describe(pipeline.checkpoint_interval),
+            "Sooner when the journal grows", [&](const std::string& text) {
+              pipeline.checkpoint_interval = parse_duration(text, 1ms);
+            });
+
+  flags.group("Resources");
+  flags.add("--max-memory", "SIZE", "",
+            "Of the whole process [1GiB, at most half the host or cgroup]",
+            [&](const std::string& text) {
+              given.max_memory_bytes = parse_size(text, MemoryPlan::least_bytes, unlimited_bytes);
+            });
+  flags.add("--max-disk", "SIZE", describe_bytes(pipeline.max_disk_bytes),
+            "Of the state folder and a side-output file", [&](const std::string& text) {
+              pipeline.max_disk_bytes = parse_size(text, MiB, unlimited_bytes);
+            });
+}
+
+void check_exposure(const char* flag, const std::optional<Address>& address, const Given& given) {
+  if (!address || address->is_loopback() || given.allow_anonymous) return;
+  throw UsageError(fmt::format(
+      "{} {} is open to the network, with no credentials; add --allow-anonymous if that is meant",
+      flag, address->text()));
+}
+
+void share_out_memory(AgentOptions& options, const Given& given) {
+  const auto total = std::max(given.max_memory_bytes, MemoryPlan::least_bytes);
+  const auto body = given.max_body_bytes.value_or(MemoryPlan::default_body_bytes(total));
+  PipelineSettings& pipeline = options.pipeline;
+  for (const auto& [flag, bytes] :
+       {std::pair{"--max-body", body}, {"--upstream-batch", pipeline.largest_post_bytes}}) {
+    if (bytes <= MemoryPlan::largest_body_bytes(total)) continue;
+    throw UsageError(fmt::format("{} {} needs more than --max-memory {}, which allows {}", flag,
+                                 describe_bytes(bytes), describe_bytes(total),
+                                 describe_bytes(MemoryPlan::largest_body_bytes(total))));
+  }
+  const std::uint32_t cores = usable_cores();
+  const MemoryPlan plan(total, body, pipeline.largest_post_bytes, cores + pipeline.rules.shards);
+  options.reading.max_body_bytes = body;
+  options.buffer_bytes = plan.buffers;
+  options.decoding_bytes = plan.decoding;
+  const auto descriptors = raise_descriptor_limit();
+  const auto reserved =
+      std::min(descriptors / 2, reserved_descriptors + descriptors_per_loop * cores);
+  options.most_connections = std::min(plan.connections, descriptors - reserved);
+  pipeline.in_flight_bytes = plan.in_flight;
+  pipeline.rules.state_bytes =
+      std::min(plan.state, pipeline.max_disk_bytes / state_share_of_disk_divisor);
+}
+
+}  // namespace
+
+void add_state_folder_flag(FlagSet& flags, std::filesystem::path& folder) {
+  folder = default_state_folder();
+  flags.add("--state-dir", "FOLDER", "", "[$STATE_DIRECTORY, else $XDG_STATE_HOME/tidemark]",
+            [&](const std::string& text) { folder = text; });
+}
+
+void require_state_folder(const std::filesystem::path& folder) {
+  if (folder.empty())
+    throw UsageError("--state-dir needs a folder, and the environment names none");
+}
+
+std::optional<AgentOptions> parse_agent_options(const Arguments& arguments) {
+  AgentOptions options;
+  EngineOptions engine;
+  Given given;
+  FlagSet flags("tidemark",
+                "Aggregates telemetry in event-time windows, with a watermark for each device.",
+                footer);
+  add_listener_flags(flags, options, given);
+  add_engine_flags(flags, engine);
+  add_pipeline_flags(flags, options, given);
+  if (!flags.parse(arguments)) return std::nullopt;
+
+  finish_engine_options(engine);
+  require_state_folder(options.state_folder);
+  check_exposure("--http", options.http, given);
+  check_exposure("--tcp", options.tcp, given);
+  check_exposure("--admin", options.admin, given);
+  // Side records that an earlier run left waiting follow the results.
+  options.side_output =
+      engine.rules.side_output == SideOutput::separate ? engine.side_output : options.upstream;
+  try {
+    if (is_url(options.side_output)) Url::parse(options.side_output);
+  } catch (const std::invalid_argument& error) {
+    throw UsageError(std::string("--side-output: ") + error.what());
+  }
+
+  options.reading = engine.reading;
+  PipelineSettings& pipeline = options.pipeline;
+  pipeline.rules = engine.rules;
+  pipeline.keep_saved_source = !engine.source_is_given;
+  pipeline.format = ndjson_format();
+  std::random_device random;
+  pipeline.rules.generation = std::uniform_int_distribution<std::uint32_t>(1)(random);
+  share_out_memory(options, given);
+  return options;
+}
+
+}  // namespace tidemark

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "agent/commands.hpp"
+#include "agent/flags/engine_flags.hpp"
+#include "pipeline/runtime/settings.hpp"
+#include "protocols/http/http_client.hpp"
+
+namespace tidemark {
+
+struct AgentOptions {
+  ReadOptions reading;
+  PipelineSettings pipeline;
+
+  std::optional<Address> http;
+  std::optional<Address> tcp;
+  std::optional<Address> admin;
+  Duration read_timeout{};
+  std::uint64_t most_connections = 0;
+  std::uint64_t buffer_bytes = 0;
+  std::uint64_t decoding_bytes = 0;
+
+  std::string upstream;     // A URL, or `-`.
+  std::string side_output;  // Likewise, or a file.
+  std::filesystem::path state_folder;
+};
+
+// Nothing if only the help was wanted. Throws UsageError.
+std::optional<AgentOptions> parse_agent_options(const Arguments& arguments);
+
+// Adds --state-dir. `folder` stays empty if it is not given and has no default.
+void add_state_folder_flag(FlagSet& flags, std::filesystem::path& folder);
+void require_state_folder(const std::filesystem::path& folder);
+
+}  // namespace tidemark

@@ -1,0 +1,60 @@
+#include <spdlog/spdlog.h>
+
+#include <csignal>
+
+#include "agent/live/servers.hpp"
+#include "protocols/upstream/destinations.hpp"
+
+namespace tidemark {
+namespace {
+
+// Senders wait this long in the listeners' backlog before they are told to come back.
+constexpr Duration quick_recovery = 2s;
+
+std::unique_ptr<Destination> open_destination(const std::string& text) {
+  if (text == "-") return make_standard_output();
+  return is_url(text) ? make_collector(Url::parse(text)) : make_file(text);
+}
+
+// Before any thread starts, so that only sigwait sees them.
+sigset_t block_stop_signals() {
+  for (const int ignored : {SIGPIPE, SIGXFSZ, SIGHUP}) std::ignore = std::signal(ignored, SIG_IGN);
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  sigaddset(&signals, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return signals;
+}
+
+}  // namespace
+
+int run_agent(const Arguments& arguments) {
+  const auto options = parse_agent_options(arguments);
+  if (!options) return EXIT_SUCCESS;
+  const sigset_t stop_signals = block_stop_signals();
+
+  const auto folder = open_folder(options->state_folder, Access::exclusive);
+  const auto upstream = open_destination(options->upstream);
+  const auto side = open_destination(options->side_output);
+  Pipeline pipeline(options->pipeline, *folder, {{upstream.get(), side.get()}});
+  // The ports come first: an agent that cannot have them must not flush a query or send anything.
+  Servers servers(*options, pipeline);
+  pipeline.start(quick_recovery);
+  servers.start();
+  spdlog::info("listening on {}; state in {}; results to {}",
+               servers.addresses().empty() ? "nothing" : servers.addresses(),
+               options->state_folder.string(), upstream->name());
+
+  int signal = 0;
+  sigwait(&stop_signals, &signal);
+  servers.stop_reading();
+  pipeline.stop();
+  const PipelineStatus status = pipeline.status();
+  spdlog::info("stopped; {} windows and {} undelivered results go on at the next start",
+               status.shards.windows,
+               status.streams[Stream::results].waiting + status.streams[Stream::side].waiting);
+  return EXIT_SUCCESS;
+}
+
+}  // namespace tidemark

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <deque>
+
+#include "agent/live/admin_handler.hpp"
+#include "agent/live/agent_options.hpp"
+#include "protocols/http/events_handler.hpp"
+#include "protocols/net/listener.hpp"
+
+namespace tidemark {
+
+// The listeners, a front end for each core, and the admin port on a loop of its own.
+class Servers {
+ public:
+  // Binds every port, and throws if it cannot. Connections wait until `start`.
+  Servers(const AgentOptions& options, Pipeline& pipeline);
+  ~Servers();
+
+  void start();
+  // After this the pipeline can be stopped; the replies that it owes are still sent.
+  void stop_reading();
+
+  // Such as "http 127.0.0.1:8470, tcp 127.0.0.1:8471".
+  [[nodiscard]] const std::string& addresses() const { return addresses_; }
+
+ private:
+  struct Core {
+    Core(const ReadOptions& options, Inlet& inlet, Credits& decoding)
+        : front_end(options, inlet, decoding) {}
+
+    FrontEnd front_end;
+    EventsHandler events{front_end};
+  };
+
+  void listen(const std::string& name, const std::optional<Address>& address,
+              std::vector<Listener::Target> targets, ConnectionLimits& limits,
+              std::string farewell);
+
+  ConnectionLimits limits_;
+  ConnectionLimits admin_limits_;  // Its own, so that it still answers when the others are spent.
+  Credits decoding_;
+  AdminHandler admin_;
+  std::deque<Core> cores_;
+  EventLoop admin_loop_;
+  std::deque<Listener> listeners_;
+  std::string addresses_;
+};
+
+}  // namespace tidemark

@@ -1,0 +1,37 @@
+#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/spdlog.h>
+
+#include <map>
+
+#include "agent/commands.hpp"
+#include "agent/flags/flag_set.hpp"
+
+namespace tidemark {
+namespace {
+
+constexpr int exit_wrong_usage = 2;
+
+int run(const Arguments& arguments) {
+  const std::map<std::string, int (*)(const Arguments&)> commands{
+      {"replay", run_replay}, {"simulate", run_simulate}, {"state", run_state}};
+  const auto command = arguments.empty() ? commands.end() : commands.find(arguments.front());
+  if (command == commands.end()) return run_agent(arguments);
+  return command->second({arguments.begin() + 1, arguments.end()});
+}
+
+}  // namespace
+}  // namespace tidemark
+
+int main(int argc, char** argv) {
+  try {
+    spdlog::set_default_logger(spdlog::stderr_logger_mt("tidemark"));
+    spdlog::set_pattern("%n: %l: %v");
+    return tidemark::run({argv + 1, argv + argc});
+  } catch (const tidemark::UsageError& error) {
+    spdlog::error("{}", error.what());
+    return tidemark::exit_wrong_usage;
+  } catch (const std::exception& error) {
+    spdlog::error("{}", error.what());
+    return EXIT_FAILURE;
+  }
+}

@@ -1,0 +1,96 @@
+#include "agent/replay/replayer.hpp"
+
+#include "pipeline/log/sequencer.hpp"
+#include "protocols/upstream/ndjson.hpp"
+
+namespace tidemark {
+namespace {
+
+constexpr std::size_t read_bytes = 256 * KiB;
+// --max-body guards a server. A file may well be one large array.
+constexpr std::size_t largest_value_bytes = 1 * GiB;
+
+ReadOptions for_files(ReadOptions options) {
+  options.max_body_bytes = largest_value_bytes;
+  return options;
+}
+
+ShardWorkers make_workers(const Rules& rules) {
+  ShardWorkers workers;
+  for (std::uint32_t index = 0; index < rules.shards; ++index) {
+    workers.push_back(std::make_unique<ShardWorker>(rules, index, ndjson_format(), MiB));
+  }
+  return workers;
+}
+
+}  // namespace
+
+Replayer::Replayer(const EngineOptions& options, Write write)
+    : reading_(for_files(options.reading)),
+      present_(HostTime::now().wall),
+      write_(std::move(write)),
+      shards_(
+          make_workers(options.rules),
+          [this](const ShardOutput& output) {
+            const auto& block = std::get<ResultLines>(output);
+            const std::scoped_lock lock(write_mutex_);
+            write_(block.stream, block.lines);
+          },
+          [] {}) {}
+
+Receipt Replayer::replay(const Read& read) {
+  Credits unlimited(std::numeric_limits<std::int64_t>::max());
+  ReadBuffer buffer(unlimited);
+  StreamState stream;
+  Receipt receipt;
+  for (bool is_last = false; !is_last;) {
+    while (buffer.capacity() < read_bytes || buffer.free_space().empty()) {
+      std::ignore = buffer.grow(2 * largest_value_bytes);
+    }
+    const std::size_t bytes =
+        read(buffer.free_space().first(std::min(read_bytes, buffer.free_space().size())));
+    buffer.commit(bytes);
+    is_last = bytes == 0;
+    if (!is_last && !reader_.may_advance(buffer.text(), bytes)) continue;
+    buffer.erase(0, reader_.read_stream(buffer.text(), is_last, stream,
+                                        {Origin::Kind::replay, present_, {}}, builder_));
+    if (!builder_.empty()) dispatch(receipt);
+  }
+  return receipt;
+}
+
+void Replayer::dispatch(Receipt& receipt) {
+  Batch batch = builder_.take();
+  auto clock = batch.upload_clocks.begin();
+  std::span<Event> rest = batch.events;
+  for (auto run = batch.runs.begin(); run != batch.runs.end(); ++clock) {
+    std::size_t events = run->events;
+    while (++run != batch.runs.end() && !run->opens_upload) events += run->events;
+
+    // With no arrival to go by, nothing is too old, and the future is what lies beyond the present.
+    const bool has_arrival = clock->started();
+    const TimeLimits limits{reading_.time_limits.max_future,
+                            has_arrival ? reading_.time_limits.max_offline : forever};
+    judge(batch, rest.first(events), has_arrival ? advance_clock(clock->wall) : present_, limits,
+          receipt);
+    if (has_arrival) *clock = clock_;
+    rest = rest.subspan(events);
+  }
+  auto credit = in_flight_.wait_and_take(batch.size_bytes());
+  shards_.dispatch(JournalEntry{.batch = std::move(batch)}, std::move(credit));
+}
+
+Time Replayer::advance_clock(Time received_at) {
+  if (received_at > clock_.wall) {
+    clock_ = {received_at, clock_.started() ? clock_.elapsed + (received_at - clock_.wall) : 0ms};
+  }
+  return clock_.wall;
+}
+
+ShardStats Replayer::finish() {
+  shards_.dispatch(EndOfInput{});
+  shards_.finish();
+  return shards_.stats();
+}
+
+}  // namespace tidemark

@@ -1,0 +1,1 @@
+add_subdirectory(end_to_end)

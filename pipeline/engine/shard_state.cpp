@@ -1,0 +1,149 @@
+#include "pipeline/engine/shard.hpp"
+
+namespace tidemark {
+namespace {
+
+// Small parts bound both the memory of a checkpoint and what one damaged byte costs.
+constexpr std::size_t part_bytes = 64 * KiB;
+
+enum class Item : std::uint8_t { summary, windows, ids };
+
+// Opens every part.
+struct Saver {
+  std::uint32_t index;
+  std::uint32_t shards;
+};
+
+// Gathers whole items into parts.
+class PartWriter {
+ public:
+  PartWriter(Saver saver, const std::function<void(StatePart)>& put) : saver_(saver), put_(put) {}
+
+  ByteWriter& begin(Item item) {
+    if (writer_.size() >= part_bytes) finish();
+    if (writer_.size() == 0) writer_(saver_);
+    writer_(item);
+    if (item == Item::windows) ++devices_;
+    return writer_;
+  }
+
+  void finish() { put_({writer_.take(), std::exchange(devices_, 0)}); }
+
+ private:
+  Saver saver_;
+  const std::function<void(StatePart)>& put_;
+  ByteWriter writer_;
+  std::uint32_t devices_ = 0;
+};
+
+void save_windows(const Device& device, const NameTable& names, ByteWriter& write) {
+  write(device.id);
+  Device::stored_fields(device, write);
+  write(static_cast<std::uint32_t>(device.intervals.size()));
+  for (const auto& [end, interval] : device.intervals) {
+    write(end, static_cast<std::uint32_t>(interval.size()));
+    for (const Window& window : interval) {
+      write(names.text(window.name), window.totals, window.changed_at, window.panes_sent);
+    }
+  }
+}
+
+void save_ids(std::string_view device, const SeenIds::OfDevice& ids, PartWriter& parts) {
+  constexpr std::size_t most_per_item = part_bytes / sizeof(SeenIds::OfDevice::value_type);
+  auto id = ids.begin();
+  for (std::size_t left = ids.size(); left > 0;) {
+    const auto count = static_cast<std::uint32_t>(std::min(left, most_per_item));
+    ByteWriter& write = parts.begin(Item::ids);
+    write(device, count);
+    for (std::uint32_t written = 0; written < count; ++written, ++id) write(id->first, id->second);
+    left -= count;
+  }
+}
+
+}  // namespace
+
+void Shard::save(const std::function<void(StatePart)>& put) {
+  PartWriter parts({index_, rules_.shards}, put);
+  const auto save_summary = [&] {
+    parts.begin(Item::summary)(side_records_, floor_, wall_at_zero_);
+  };
+  // Twice, so that no single damaged part takes the floor with it.
+  save_summary();
+  parts.finish();
+  table_.for_each(
+      [&](Device& device) { save_windows(device, table_.names, parts.begin(Item::windows)); });
+  for (const auto& [device, ids] : ids_.devices()) save_ids(device, ids, parts);
+  save_summary();
+  parts.finish();
+}
+
+void Shard::load(std::string_view part) {
+  ByteReader reader(part);
+  const auto saver = reader.read<Saver>();
+  if (saver.shards == rules_.shards && saver.index != index_) return;
+  while (!reader.done()) {
+    switch (reader.read<Item>()) {
+      case Item::summary:
+        load_summary(reader, saver.shards);
+        break;
+      case Item::windows:
+        load_windows(reader);
+        break;
+      case Item::ids:
+        load_ids(reader);
+        break;
+    }
+  }
+}
+
+void Shard::load_summary(ByteReader& reader, std::uint32_t shards) {
+  std::uint64_t side_records = 0;
+  Time floor;
+  reader(side_records, floor, wall_at_zero_);
+  // With another shard count, go on above every `seq` and every floor of the old shards.
+  side_records_ =
+      std::max(side_records_, (side_records * shards + rules_.shards - 1) / rules_.shards);
+  floor_ = std::max(floor_, floor);
+}
+
+void Shard::load_windows(ByteReader& reader) {
+  const auto id = HashedText::of(reader.read<std::string_view>());
+  const bool mine = owns(id);
+  Device other;
+  Device& device = mine ? table_.add(id) : other;
+  Device::stored_fields(device, reader);
+  for (auto intervals = reader.read<std::uint32_t>(); intervals > 0; --intervals) {
+    const auto end = reader.read<Time>();
+    Interval* interval = mine ? &table_.add_interval(device, end) : nullptr;
+    for (auto windows = reader.read<std::uint32_t>(); windows > 0; --windows) {
+      const auto name = reader.read<std::string_view>();
+      Window window;
+      reader(window.totals, window.changed_at, window.panes_sent);
+      if (!mine) continue;
+      window.name = table_.names.acquire(HashedText::of(name));
+      table_.add_window(device, *interval, window.name) = window;
+      table_.names.release(window.name);
+    }
+  }
+  device.unreported_from = long_ago;
+  if (mine) table_.shelve(device);
+}
+
+void Shard::load_ids(ByteReader& reader) {
+  const auto device = HashedText::of(reader.read<std::string_view>());
+  SeenIds::OfDevice* ids = owns(device) ? &ids_.of(device) : nullptr;
+  for (auto count = reader.read<std::uint32_t>(); count > 0; --count) {
+    const auto id = reader.read<SeenIds::Id>();
+    const auto seen_at = reader.read<Duration>();
+    if (ids != nullptr) ids_.remember(*ids, id, seen_at);
+  }
+}
+
+void Shard::finish_loading(const Clock& clock, bool incomplete) {
+  clock_ = clock;
+  table_.newcomer_bytes = 0;
+  state_was_lost_ = incomplete;
+  schedule_all();
+}
+
+}  // namespace tidemark

@@ -1,0 +1,62 @@
+#include "pipeline/events/batch_builder.hpp"
+
+#include <algorithm>
+
+namespace tidemark {
+namespace {
+
+// The next batch is likely as large as the last, unless the last was unusually large.
+constexpr std::size_t most_events_reserved = 16 * KiB;
+constexpr std::size_t most_buckets_kept = 16 * KiB;
+
+}  // namespace
+
+void BatchBuilder::add_invalid(std::string_view message, std::string_view raw) {
+  use_device({});
+  const TextId name = append_text(HashedText::of(message));
+  append_text(HashedText::of(raw));
+  add({.name = name,
+       .kind = Event::Kind::invalid,
+       .role = Event::Role::opens_record,
+       .set_aside = Reason::invalid});
+}
+
+void BatchBuilder::add_request_key(std::string_view key, const Mark& start) {
+  const auto runs = std::span(batch_.runs).subspan(start.runs);
+  const auto first =
+      std::ranges::find_if(runs, [&](const Run& run) { return !batch_.text(run.device).empty(); });
+  if (first == runs.end()) return;
+  const auto digest =
+      XXH3_128bits_withSeed(key.data(), key.size(), batch_.text_hashes[first->device]);
+  batch_.keyed_uploads.push_back({{digest.low64, digest.high64},
+                                  static_cast<std::uint32_t>(start.runs),
+                                  static_cast<std::uint32_t>(batch_.runs.size())});
+}
+
+void BatchBuilder::roll_back(const Mark& mark) {
+  batch_.events.resize(mark.events);
+  batch_.runs.resize(mark.runs);
+  if (mark.runs > 0) batch_.runs.back().events = mark.last_run_events;
+  for (const auto hash : std::span(batch_.text_hashes).subspan(mark.texts)) interned_.erase(hash);
+  batch_.text_hashes.resize(mark.texts);
+  batch_.text_ends.resize(mark.texts);
+  batch_.characters.resize(mark.texts > 0 ? batch_.text_ends.back() : 0);
+  opens_upload_ = mark.opens_upload;
+}
+
+Batch BatchBuilder::take() {
+  Batch full = std::exchange(batch_, {});
+  batch_.events.reserve(std::min(full.events.size(), most_events_reserved));
+  interned_.clear();
+  if (interned_.bucket_count() > most_buckets_kept) interned_.rehash(0);
+  return full;
+}
+
+TextId BatchBuilder::append_text(HashedText text) {
+  batch_.characters += text.text;
+  batch_.text_ends.push_back(static_cast<std::uint32_t>(batch_.characters.size()));
+  batch_.text_hashes.push_back(text.hash);
+  return static_cast<TextId>(batch_.text_ends.size() - 1);
+}
+
+}  // namespace tidemark

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <limits>
+#include <span>
+
+#include "pipeline/events/batch.hpp"
+
+namespace tidemark {
+
+// Decoders append uploads here. Belongs to one thread.
+class BatchBuilder {
+ public:
+  // A point to roll back to, when a syntax error costs what was read since.
+  struct Mark {
+    std::size_t events;
+    std::size_t runs;
+    std::size_t texts;
+    std::uint16_t last_run_events;
+    bool opens_upload;
+  };
+
+  void begin_upload() { opens_upload_ = true; }
+
+  // Sets the device of the events that follow.
+  void use_device(std::string_view device) {
+    if (!batch_.runs.empty() && batch_.text(batch_.runs.back().device) == device) {
+      if (opens_upload_) begin_run(batch_.runs.back().device);
+    } else {
+      begin_run(intern(device));
+    }
+  }
+
+  void add(const Event& event) {
+    if (batch_.runs.back().events == std::numeric_limits<std::uint16_t>::max()) [[unlikely]] {
+      begin_run(batch_.runs.back().device);
+    }
+    ++batch_.runs.back().events;
+    batch_.events.push_back(event);
+  }
+
+  void add_invalid(std::string_view message, std::string_view raw);
+
+  // Ties an Idempotency-Key to the upload that began at `start`.
+  void add_request_key(std::string_view key, const Mark& start);
+
+  TextId intern(std::string_view text) {
+    const auto hash = hash_of(text);
+    const auto found = interned_.find(hash);
+    if (found != interned_.end() && batch_.text(found->second) == text) return found->second;
+    return interned_[hash] = append_text({text, hash});
+  }
+
+  [[nodiscard]] Mark mark() const {
+    return {batch_.events.size(), batch_.runs.size(), batch_.text_ends.size(),
+            batch_.runs.empty() ? std::uint16_t{0} : batch_.runs.back().events, opens_upload_};
+  }
+  void roll_back(const Mark& mark);
+
+  [[nodiscard]] std::span<Event> events_since(const Mark& mark) {
+    return std::span(batch_.events).subspan(mark.events);
+  }
+  [[nodiscard]] Batch& batch() { return batch_; }
+  [[nodiscard]] bool empty() const { return batch_.events.empty(); }
+  Batch take();
+
+ private:
+  void begin_run(TextId device) {
+    batch_.runs.push_back({.device = device, .opens_upload = std::exchange(opens_upload_, false)});
+  }
+  TextId append_text(HashedText text);
+
+  Batch batch_;
+  // Two texts with one hash merely take turns here: a hit is compared in full.
+  boost::unordered_flat_map<std::uint64_t, TextId> interned_;
+  bool opens_upload_ = false;
+};
+
+}  // namespace tidemark

@@ -1,0 +1,69 @@
+#include "pipeline/log/shard_worker.hpp"
+
+namespace tidemark {
+namespace {
+
+constexpr std::size_t largest_block_bytes = 64 * KiB;
+
+}  // namespace
+
+ShardWorker::ShardWorker(const Rules& rules, std::uint32_t index, const OutputFormat& format,
+                         std::size_t largest_post_bytes, const PerStream<Progress>& already_held)
+    : index_(index),
+      side_output_(rules.side_output),
+      block_bytes_(std::min(largest_post_bytes, largest_block_bytes)),
+      already_held_(already_held),
+      encoder_(format.make_encoder(rules)),
+      shard_(rules, index, *this) {}
+
+void ShardWorker::process(const ShardInput& input, const Emit& emit) {
+  emit_ = &emit;
+  std::visit([this](const auto& step) { run(step); }, input);
+}
+
+void ShardWorker::flush(const Emit& emit) {
+  emit_ = &emit;
+  for (const Stream stream : all_streams) hand_over(stream);
+}
+
+void ShardWorker::run(const JournalEntry& entry) {
+  for (Pending& pending : pending_) pending.through = {entry.number, 0};
+  shard_.apply(entry.clock, entry.batch);
+  if (entry.kind == JournalEntry::Kind::flush) shard_.flush_windows();
+  for (Pending& pending : pending_) pending.through = {entry.number + 1, 0};
+}
+
+void ShardWorker::run(const std::shared_ptr<const CheckpointMarker>& marker) {
+  flush(*emit_);
+  shard_.save([&](StatePart part) { (*emit_)(SavedState{marker, std::move(part)}); });
+  (*emit_)(SavedState{marker, std::nullopt});
+}
+
+void ShardWorker::run(EndOfInput) { shard_.close_windows(); }
+
+void ShardWorker::put(const SideRecord& record) {
+  if (side_output_ == SideOutput::drop) return;
+  add(side_output_ == SideOutput::separate ? Stream::side : Stream::results, record);
+}
+
+bool ShardWorker::add(Stream stream, const auto& result) {
+  Pending& pending = pending_[stream];
+  const bool is_new = pending.through >= already_held_[stream];
+  if (is_new) {
+    const std::string_view line = encoder_->encode(result);
+    if (pending.lines.size() + line.size() > block_bytes_) hand_over(stream);
+    if (pending.count++ == 0) pending.lines.reserve(block_bytes_);
+    pending.lines += line;
+  }
+  ++pending.through.lines;
+  return is_new;
+}
+
+void ShardWorker::hand_over(Stream stream) {
+  Pending& pending = pending_[stream];
+  if (pending.count == 0) return;
+  (*emit_)(ResultLines{stream, index_, std::exchange(pending.lines, {}),
+                       std::exchange(pending.count, 0), pending.through});
+}
+
+}  // namespace tidemark

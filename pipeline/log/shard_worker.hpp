@@ -1,0 +1,49 @@
+#pragma once
+
+#include "pipeline/log/messages.hpp"
+#include "pipeline/log/output_format.hpp"
+
+namespace tidemark {
+
+// Feeds one shard, and gathers its encoded results into blocks of lines. It numbers them, so that
+// recovery can leave out those that an outbox already holds. Belongs to one thread.
+class ShardWorker final : private ResultSink {
+ public:
+  ShardWorker(const Rules& rules, std::uint32_t index, const OutputFormat& format,
+              std::size_t largest_post_bytes, const PerStream<Progress>& already_held = {});
+
+  void process(const ShardInput& input, const Emit& emit);
+  // Hands over the lines that have not yet filled a block.
+  void flush(const Emit& emit);
+
+  [[nodiscard]] Shard& shard() { return shard_; }
+
+ private:
+  struct Pending {
+    std::string lines;
+    std::uint32_t count = 0;
+    Progress through;  // After the last line that the shard produced.
+  };
+
+  void run(const JournalEntry& entry);
+  void run(const std::shared_ptr<const CheckpointMarker>& marker);
+  void run(EndOfInput);
+
+  bool put(const Pane& pane) override { return add(Stream::results, pane); }
+  void put(const SideRecord& record) override;
+  bool add(Stream stream, const auto& result);
+  void hand_over(Stream stream);
+
+  const std::uint32_t index_;
+  const SideOutput side_output_;
+  const std::size_t block_bytes_;
+  const PerStream<Progress> already_held_;
+  const std::unique_ptr<Encoder> encoder_;
+  Shard shard_;
+  PerStream<Pending> pending_{};
+  const Emit* emit_ = nullptr;  // Set during `process` and `flush`.
+};
+
+using ShardWorkers = std::vector<std::unique_ptr<ShardWorker>>;
+
+}  // namespace tidemark

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+
+#include "pipeline/events/batch.hpp"
+#include "pipeline/runtime/credits.hpp"
+#include "pipeline/runtime/queue.hpp"
+
+namespace tidemark {
+
+// Why uploads are turned away for now.
+enum class Hindrance : std::uint8_t { none, recovering, clock_unset, disk_full, busy, stopping };
+
+constexpr std::string_view describe(Hindrance hindrance) {
+  constexpr std::array<std::string_view, 6> texts{"ready",
+                                                  "the agent is recovering its state",
+                                                  "the host's clock is not set",
+                                                  "the disk, or --max-disk, is full",
+                                                  "the agent has too much in hand",
+                                                  "the agent is stopping"};
+  return texts.at(static_cast<std::size_t>(hindrance));
+}
+
+struct Submission {
+  Batch batch;
+  // Its senders cannot be told to try again, so it waits for room instead of being refused.
+  bool waits_for_room = false;
+  // Called once, from the sequencer's thread: with `none` if it is stored, else nothing was kept.
+  std::function<void(Hindrance)> done;
+  Credits::Held credit;
+};
+
+// Where the front ends hand batches to the sequencer. Any thread may use it.
+class Inlet {
+ public:
+  explicit Inlet(std::uint64_t in_flight_bytes) : credits_(in_flight_bytes) {}
+
+  [[nodiscard]] Hindrance hindrance() const {
+    const Hindrance lasting = lasting_hindrance;
+    return lasting == Hindrance::none && !credits_.has_room() ? Hindrance::busy : lasting;
+  }
+  [[nodiscard]] std::uint64_t in_flight_bytes() const { return credits_.used_bytes(); }
+
+  void submit(Submission submission) {
+    submission.credit = credits_.take(submission.batch.size_bytes());
+    queue.push(std::move(submission));
+  }
+
+ private:
+  Credits credits_;
+
+ public:
+  // The sequencer's side.
+  Queue<Submission> queue;
+  std::atomic<Hindrance> lasting_hindrance = Hindrance::recovering;
+};
+
+}  // namespace tidemark

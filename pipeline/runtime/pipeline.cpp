@@ -1,0 +1,124 @@
+#include "pipeline/runtime/pipeline.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "pipeline/log/recovery.hpp"
+
+namespace tidemark {
+namespace {
+
+constexpr Duration last_delivery_time = 3s;
+constexpr Duration room_poll = 200ms;
+constexpr std::size_t most_damage_reports_kept = 100;
+
+struct StoppedWhileRecovering : std::exception {};
+
+}  // namespace
+
+Pipeline::Pipeline(PipelineSettings settings, Folder& folder,
+                   const PerStream<Destination*>& destinations)
+    : settings_(std::move(settings)),
+      destinations_(destinations),
+      store_(folder, Access::exclusive, settings_.max_disk_bytes,
+             [this](const Damage& damage) { report(damage); }),
+      inlet_(settings_.in_flight_bytes),
+      sequencer_(store_),
+      writer_(store_, settings_.largest_post_bytes,
+              {.post_stored =
+                   [this](Stream stream, std::uint64_t bytes) {
+                     growth_.add(bytes, Steady::now());
+                     forwarders_[stream]->wake();
+                   },
+               .checkpoint_ended =
+                   [this](bool committed) {
+                     signals_.checkpoint_failed = !committed;
+                     signals_.checkpoint_running = false;
+                     inlet_.queue.doorbell.ring();
+                   }}),
+      writer_thread_(writer_, settings_.linger) {
+  store_.count_against_budget([side = destinations[Stream::side]] { return side->disk_bytes(); });
+}
+
+void Pipeline::start(Duration longest_wait) {
+  const auto recovered = recovery_end_.get_future();
+  for (const Stream stream : all_streams) {
+    forwarders_[stream] =
+        std::make_unique<ForwarderThread>(store_, stream, *destinations_[stream], settings_.format,
+                                          [this, stream] { writer_thread_.ask_for_lines(stream); });
+  }
+  sequencer_thread_ = start_thread("sequencer", [this] { run_sequencer(); });
+  recovered.wait_for(longest_wait);
+}
+
+void Pipeline::run_sequencer() {
+  const auto wait_for_room = [this, warned = false]() mutable {
+    if (signals_.stop) throw StoppedWhileRecovering();
+    if (!std::exchange(warned, true))
+      spdlog::warn("recovery is waiting: {}", describe(Hindrance::disk_full));
+    std::this_thread::sleep_for(room_poll);
+  };
+  Recovered recovered;
+  try {
+    recovered = recover(store_, sequencer_, writer_,
+                        {settings_.rules, settings_.keep_saved_source, settings_.format,
+                         settings_.largest_post_bytes, HostTime::now, wait_for_room});
+  } catch (const StoppedWhileRecovering&) {
+    return;
+  }
+  if (recovered.query_changed) {
+    spdlog::info("the query changed: its open windows were flushed, and generation {:08x} begins",
+                 recovered.rules.generation);
+  }
+
+  writer_thread_.start();
+  shards_ = std::make_unique<ShardThreads>(
+      std::move(recovered.workers),
+      [this](ShardOutput output) { writer_thread_.push(std::move(output)); },
+      [this] { inlet_.queue.doorbell.ring(); });
+  SequencerLoop loop(settings_, recovered.rules, store_, sequencer_, inlet_, *shards_, signals_);
+  loop.begin(recovered.journal_is_unsaved);
+  recovery_end_.set_value();
+  loop.run();
+}
+
+void Pipeline::stop() {
+  if (!sequencer_thread_.joinable()) return;
+  signals_.stop = true;
+  inlet_.queue.doorbell.ring();
+  writer_thread_.stop_waiting_for_room();
+  sequencer_thread_.join();
+  if (shards_) shards_->finish();
+  writer_thread_.finish();
+  const auto deadline = Steady::now() + last_delivery_time;
+  for (auto& forwarder : forwarders_) forwarder->stop(deadline);
+}
+
+void Pipeline::report(const Damage& damage) {
+  spdlog::error("{}", damage.describe());
+  const std::scoped_lock lock(damage_mutex_);
+  if (damage_.size() < most_damage_reports_kept) damage_.push_back(damage.describe());
+}
+
+PipelineStatus Pipeline::status() {
+  PipelineStatus status;
+  status.hindrance = inlet_.lasting_hindrance;
+  if (status.hindrance != Hindrance::recovering) status.shards = shards_->stats();
+  for (const Stream stream : all_streams) {
+    const Outbox& outbox = store_.outbox(stream);
+    status.streams[stream] = {outbox.waiting_lines() + writer_thread_.waiting_lines(stream),
+                              store_.parked(stream).count(), forwarders_[stream]->trouble()};
+  }
+  const double bytes_per_hour = growth_.bytes_per_hour(Steady::now());
+  status.disk_used_bytes = store_.used_bytes();
+  status.disk_room_bytes = store_.room_for_uploads();
+  if (bytes_per_hour > 0)
+    status.hours_of_room = static_cast<double>(status.disk_room_bytes) / bytes_per_hour;
+  const Duration dropped_through =
+      std::max(status.shards.ids_dropped_through, signals_.keys_dropped_through.load());
+  status.dedup_horizon = std::min(settings_.rules.dedup, signals_.elapsed.load() - dropped_through);
+  const std::scoped_lock lock(damage_mutex_);
+  status.damage = damage_;
+  return status;
+}
+
+}  // namespace tidemark

@@ -1,0 +1,174 @@
+#include "pipeline/runtime/sequencer_loop.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "pipeline/text.hpp"
+
+namespace tidemark {
+namespace {
+
+// Each tick costs a sync, so timers that are close together share one.
+constexpr Duration tick_spacing = 100ms;
+constexpr Duration full_poll = 200ms;
+constexpr Duration checkpoint_retry = 2s;
+constexpr Duration longest_sleep = 1s;
+constexpr std::uint64_t largest_unsynced_bytes = 4 * MiB;
+// Bounds the time that recovery takes.
+constexpr std::uint64_t largest_journal_bytes = 256 * MiB;
+constexpr std::uint64_t journal_share_divisor = 4;
+constexpr std::uint64_t room_to_resume_divisor = 64;
+
+}  // namespace
+
+SequencerLoop::SequencerLoop(const PipelineSettings& settings, Rules rules, Store& store,
+                             Sequencer& sequencer, Inlet& inlet, ShardThreads& shards,
+                             SequencerSignals& signals)
+    : settings_(settings),
+      rules_(std::move(rules)),
+      store_(store),
+      sequencer_(sequencer),
+      inlet_(inlet),
+      shards_(shards),
+      signals_(signals) {}
+
+void SequencerLoop::begin(bool journal_is_unsaved) {
+  now_ = HostTime::now();
+  if (journal_is_unsaved) checkpoint_at_ = now_.uptime + settings_.checkpoint_interval;
+  store_.next_checkpoint_bytes = shards_.stats().state_bytes;
+  full_ = true;  // Until there proves to be room.
+  update_hindrance();
+}
+
+void SequencerLoop::run() {
+  while (!signals_.stop) {
+    now_ = HostTime::now();
+    // In this order, so that the timers are those after the last entry.
+    const bool caught_up = shards_.caught_up();
+    const ShardStats stats = shards_.stats();
+    store_.next_checkpoint_bytes = stats.state_bytes + sequencer_.request_keys().size_bytes();
+    signals_.elapsed = sequencer_.elapsed(now_);
+    signals_.keys_dropped_through = sequencer_.request_keys().dropped_through();
+
+    update_hindrance();
+    journal_submissions();
+    if (stats.next_timer <= sequencer_.elapsed(now_) && now_.uptime >= next_tick_at_) {
+      next_tick_at_ = now_.uptime + tick_spacing;
+      if (caught_up && unacknowledged_.empty()) tick();
+    }
+    commit();
+    if (checkpoint_is_due()) begin_checkpoint();
+    inlet_.queue.doorbell.wait_until(next_deadline(stats.next_timer));
+  }
+  finish();
+}
+
+void SequencerLoop::journal_submissions() {
+  while (!waiting_for_room_.empty() && journal(waiting_for_room_.front()))
+    waiting_for_room_.pop_front();
+  while (auto submission = inlet_.queue.pop()) {
+    if (journal(*submission)) continue;
+    if (submission->waits_for_room) {
+      waiting_for_room_.push_back(std::move(*submission));
+    } else {
+      submission->done(inlet_.lasting_hindrance);
+    }
+  }
+}
+
+bool SequencerLoop::journal(Submission& submission) {
+  if (inlet_.lasting_hindrance != Hindrance::none) return false;
+  JournalEntry entry{.batch = std::move(submission.batch)};
+  if (!sequencer_.append(entry, now_)) {
+    submission.batch = std::move(entry.batch);
+    full_ = true;
+    full_until_ = now_.uptime + full_poll;
+    update_hindrance();
+    return false;
+  }
+  unacknowledged_.push_back(std::move(submission.done));
+  unsynced_.push_back({std::move(entry), std::move(submission.credit)});
+  return true;
+}
+
+void SequencerLoop::tick() {
+  JournalEntry entry;
+  if (now_.wall_is_set() && sequencer_.append(entry, now_))
+    unsynced_.push_back({std::move(entry), {}});
+}
+
+void SequencerLoop::commit() {
+  if (unsynced_.empty()) return;
+  sync_at_ = std::min(sync_at_, now_.uptime + settings_.fsync_interval);
+  checkpoint_at_ = std::min(checkpoint_at_, now_.uptime + settings_.checkpoint_interval);
+  // Unsynced batches wait in memory, so a long --fsync gives way when they pile up.
+  const bool sync_now =
+      now_.uptime >= sync_at_ || inlet_.in_flight_bytes() > largest_unsynced_bytes;
+  if (sync_now) sequencer_.sync();
+  for (const auto& done : std::exchange(unacknowledged_, {})) done(Hindrance::none);
+  if (sync_now) sync_and_dispatch();
+}
+
+void SequencerLoop::sync_and_dispatch() {
+  sequencer_.sync();
+  for (auto& [entry, credit] : unsynced_) shards_.dispatch(std::move(entry), std::move(credit));
+  unsynced_.clear();
+  sync_at_ = forever;
+}
+
+bool SequencerLoop::checkpoint_is_due() const {
+  if (signals_.checkpoint_running || now_.uptime < no_checkpoint_before_) return false;
+  if (signals_.checkpoint_failed) return true;
+  if (checkpoint_at_ == forever) return false;
+  const auto journal_bytes = store_.journal().log().size_bytes();
+  return now_.uptime >= checkpoint_at_ ||
+         journal_bytes >
+             std::min(largest_journal_bytes, store_.max_disk_bytes() / journal_share_divisor) ||
+         (full_ && journal_bytes > store_.max_disk_bytes() / room_to_resume_divisor);
+}
+
+void SequencerLoop::begin_checkpoint() {
+  sync_and_dispatch();
+  if (signals_.checkpoint_failed.exchange(false))
+    no_checkpoint_before_ = now_.uptime + checkpoint_retry;
+  signals_.checkpoint_running = true;
+  checkpoint_at_ = forever;
+  shards_.dispatch(sequencer_.begin_checkpoint(rules_));
+}
+
+void SequencerLoop::update_hindrance() {
+  if (full_ && now_.uptime >= full_until_) {
+    full_ = store_.room_for_uploads() < store_.max_disk_bytes() / room_to_resume_divisor;
+    full_until_ = now_.uptime + full_poll;
+  }
+  Hindrance hindrance = full_ ? Hindrance::disk_full : Hindrance::none;
+  if (!now_.wall_is_set()) hindrance = Hindrance::clock_unset;
+  const Hindrance before = inlet_.lasting_hindrance.exchange(hindrance);
+  if (hindrance == before) return;
+  if (hindrance != Hindrance::none) {
+    spdlog::warn("refusing uploads for now: {}", describe(hindrance));
+  } else if (before != Hindrance::recovering) {
+    spdlog::info("accepting uploads again");
+  }
+}
+
+Steady::time_point SequencerLoop::next_deadline(Duration next_timer) const {
+  const Duration timer_at = now_.uptime + (next_timer - sequencer_.elapsed(now_));
+  Duration deadline =
+      std::min({now_.uptime + longest_sleep, sync_at_, std::max(timer_at, next_tick_at_)});
+  if (checkpoint_at_ > now_.uptime) deadline = std::min(deadline, checkpoint_at_);
+  if (full_) deadline = std::min(deadline, full_until_);
+  return Steady::time_point{deadline};
+}
+
+// A last checkpoint makes the next start quick. It closes no window.
+void SequencerLoop::finish() {
+  now_ = HostTime::now();
+  journal_submissions();
+  commit();
+  sync_and_dispatch();
+  inlet_.lasting_hindrance = Hindrance::stopping;
+  for (const Submission& submission : waiting_for_room_) submission.done(Hindrance::stopping);
+  if (checkpoint_at_ != forever && !signals_.checkpoint_running) begin_checkpoint();
+}
+
+}  // namespace tidemark

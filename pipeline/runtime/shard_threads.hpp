@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+
+#include "pipeline/log/shard_worker.hpp"
+#include "pipeline/runtime/credits.hpp"
+#include "pipeline/runtime/queue.hpp"
+#include "pipeline/runtime/thread.hpp"
+
+namespace tidemark {
+
+// Runs each shard on a thread of its own. All see the same batches, and pick out their devices.
+class ShardThreads {
+ public:
+  // `emit` and `timers_changed` are called from the shards' threads.
+  ShardThreads(ShardWorkers workers, Emit emit, std::function<void()> timers_changed);
+  ~ShardThreads() { finish(); }
+
+  // From one thread. The credit goes back when the last shard is done with the input.
+  void dispatch(ShardInput input, Credits::Held credit = {});
+  [[nodiscard]] bool caught_up() const;
+  // Waits until all that was dispatched is done.
+  void finish();
+
+  [[nodiscard]] ShardStats stats() const;
+
+ private:
+  struct Dispatched {
+    ShardInput input;
+    Credits::Held credit;
+  };
+  struct Lane {
+    std::unique_ptr<ShardWorker> worker;
+    Queue<std::shared_ptr<const Dispatched>> queue;  // Null ends the thread.
+    Published<ShardStats> stats;
+    std::atomic<std::uint64_t> done = 0;
+    std::jthread thread;
+  };
+
+  void run(Lane& lane);
+
+  const Emit emit_;
+  const std::function<void()> timers_changed_;
+  std::deque<Lane> lanes_;
+  std::uint64_t dispatched_ = 0;
+};
+
+}  // namespace tidemark

@@ -1,0 +1,41 @@
+#include "pipeline/storage/compression.hpp"
+
+#include <zstd.h>
+
+#include <memory>
+#include <stdexcept>
+
+namespace tidemark {
+namespace {
+
+constexpr int level = -1;
+
+std::size_t checked(std::size_t result) {
+  if (ZSTD_isError(result) != 0) {
+    throw std::runtime_error(std::string("zstd failed on stored data: ") +
+                             ZSTD_getErrorName(result));
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string compress(std::string_view bytes) {
+  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
+                                                                                  ZSTD_freeCCtx);
+  const auto capacity = ZSTD_compressBound(bytes.size());
+  const auto buffer = std::make_unique_for_overwrite<char[]>(capacity);
+  return {buffer.get(), checked(ZSTD_compressCCtx(context.get(), buffer.get(), capacity,
+                                                  bytes.data(), bytes.size(), level))};
+}
+
+std::string decompress(std::string_view compressed) {
+  thread_local const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(),
+                                                                                  ZSTD_freeDCtx);
+  std::string bytes(checked(ZSTD_getFrameContentSize(compressed.data(), compressed.size())), '\0');
+  checked(ZSTD_decompressDCtx(context.get(), bytes.data(), bytes.size(), compressed.data(),
+                              compressed.size()));
+  return bytes;
+}
+
+}  // namespace tidemark

@@ -1,0 +1,153 @@
+#include "pipeline/storage/folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+
+#include <boost/container/small_vector.hpp>
+
+#include "pipeline/storage/descriptor.hpp"
+
+namespace tidemark {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t page_bytes = 4096;
+
+bool disk_is_full() { return errno == ENOSPC || errno == EDQUOT || errno == EFBIG; }
+
+class PosixFile final : public File {
+ public:
+  PosixFile(Descriptor descriptor, std::string path)
+      : descriptor_(std::move(descriptor)), path_(std::move(path)) {}
+
+  std::string read(std::uint64_t offset, std::size_t size) override {
+    std::string bytes(size, '\0');
+    std::size_t done = 0;
+    while (done < size) {
+      const auto got = ::pread(descriptor_.get(), bytes.data() + done, size - done,
+                               static_cast<off_t>(offset + done));
+      if (got == 0) break;
+      if (got < 0 && errno != EIO) throw_errno("read", path_);
+      done += got > 0 ? static_cast<std::size_t>(got) : page_bytes - (offset + done) % page_bytes;
+    }
+    bytes.resize(std::min(done, size));
+    return bytes;
+  }
+
+  bool write(std::uint64_t offset, std::span<const std::string_view> parts) override {
+    boost::container::small_vector<iovec, 8> buffers;
+    ssize_t total = 0;
+    for (const auto part : parts) {
+      buffers.push_back({const_cast<char*>(part.data()), part.size()});
+      total += std::ssize(part);
+    }
+    const auto written = ::pwritev(descriptor_.get(), buffers.data(),
+                                   static_cast<int>(buffers.size()), static_cast<off_t>(offset));
+    if (written < 0 && !disk_is_full()) throw_errno("write", path_);
+    // A write to a regular file is cut short only by lack of room.
+    return written == total;
+  }
+
+  void truncate(std::uint64_t size) override {
+    if (::ftruncate(descriptor_.get(), static_cast<off_t>(size)) != 0) throw_errno("cut", path_);
+  }
+
+  void sync() override {
+    if (::fdatasync(descriptor_.get()) != 0) throw_errno("sync", path_);
+  }
+
+  void drop_cache() override { ::posix_fadvise(descriptor_.get(), 0, 0, POSIX_FADV_DONTNEED); }
+
+  std::uint64_t size() override {
+    struct stat status{};
+    if (::fstat(descriptor_.get(), &status) != 0) throw_errno("measure", path_);
+    return static_cast<std::uint64_t>(status.st_size);
+  }
+
+ private:
+  Descriptor descriptor_;
+  std::string path_;
+};
+
+class PosixFolder final : public Folder {
+ public:
+  PosixFolder(fs::path path, Access access)
+      : path_(std::move(path)),
+        mode_(O_CLOEXEC | (access == Access::exclusive ? O_RDWR : O_RDONLY)),
+        descriptor_(::open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+    if (!descriptor_.valid()) throw_errno("open the state folder", path_);
+    const int lock = access == Access::exclusive ? LOCK_EX : LOCK_SH;
+    if (access != Access::read_only && ::flock(descriptor_.get(), lock | LOCK_NB) != 0) {
+      if (errno != EWOULDBLOCK) throw_errno("lock the state folder", path_);
+      throw std::runtime_error("another tidemark is using the state folder " + path_.string() +
+                               "; stop it, or choose another --state-dir");
+    }
+  }
+
+  std::unique_ptr<File> open(const std::string& name) override {
+    Descriptor file(::openat(descriptor_.get(), name.c_str(), mode_));
+    if (!file.valid() && errno == ENOENT) return nullptr;
+    return adopt(std::move(file), name);
+  }
+
+  std::unique_ptr<File> create(const std::string& name) override {
+    Descriptor file(
+        ::openat(descriptor_.get(), name.c_str(), O_RDWR | O_CLOEXEC | O_CREAT | O_TRUNC, 0600));
+    if (!file.valid() && disk_is_full()) return nullptr;
+    return adopt(std::move(file), name);
+  }
+
+  void rename(const std::string& from, const std::string& to) override {
+    fs::rename(path_ / from, path_ / to);
+  }
+
+  void remove(const std::string& name) override { fs::remove(path_ / name); }
+
+  void sync() override {
+    if (::fsync(descriptor_.get()) != 0) throw_errno("sync", path_);
+  }
+
+  std::map<std::string, std::uint64_t> list(std::string_view prefix) override {
+    std::map<std::string, std::uint64_t> sizes;
+    for (const auto& entry : fs::directory_iterator(path_)) {
+      const std::string name = entry.path().filename();
+      if (!name.starts_with(prefix)) continue;
+      std::error_code not_a_file;
+      const auto size = entry.file_size(not_a_file);
+      if (!not_a_file) sizes[name] = size;
+    }
+    return sizes;
+  }
+
+  std::uint64_t free_bytes() override { return fs::space(path_).available; }
+  std::uint64_t capacity_bytes() override { return fs::space(path_).capacity; }
+
+ private:
+  std::unique_ptr<File> adopt(Descriptor file, const std::string& name) {
+    if (!file.valid()) throw_errno("open", path_ / name);
+    return std::make_unique<PosixFile>(std::move(file), path_ / name);
+  }
+
+  fs::path path_;
+  int mode_;
+  Descriptor descriptor_;
+};
+
+void create_durably(const fs::path& path) {
+  if (fs::exists(path)) return;
+  create_durably(path.parent_path());
+  if (::mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) throw_errno("create", path);
+  PosixFolder(path.parent_path(), Access::read_only).sync();
+}
+
+}  // namespace
+
+std::unique_ptr<Folder> open_folder(const fs::path& path, Access access) {
+  if (access == Access::exclusive) create_durably(fs::absolute(path));
+  return std::make_unique<PosixFolder>(path, access);
+}
+
+}  // namespace tidemark

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "protocols/json/read_options.hpp"
+
+namespace tidemark {
+
+enum class Role : std::uint8_t {
+  device,
+  time,
+  name,
+  value,
+  id,
+  records,
+  sent_at,
+  received_at,
+  watermark,
+  message,
+};
+
+// A set of slots, one bit each.
+using Slots = std::uint64_t;
+inline constexpr int most_slots = 64;
+
+// Gives every field name that may play a role a slot, in order of preference. A record then keeps
+// the values that it has in an array, and "the first name present" is the lowest bit set.
+class FieldRoles {
+ public:
+  // Throws if the lists have more names than there are slots.
+  explicit FieldRoles(const ReadOptions& options);
+
+  [[nodiscard]] Slots slots_of(Role role) const { return by_role_[static_cast<std::size_t>(role)]; }
+  [[nodiscard]] Slots slots_of_field(std::string_view path) const;
+  // The slot's own, and those joined to it by `+`.
+  [[nodiscard]] Slots joined_with(int slot) const { return slots_[slot].joined; }
+  [[nodiscard]] const std::string& name_of(int slot) const { return slots_[slot].name; }
+  // For messages.
+  [[nodiscard]] std::string list(Role role) const;
+
+ private:
+  struct Slot {
+    std::string name;
+    bool is_default;
+    Slots joined;
+  };
+
+  void add(Role role, const FieldList& fields);
+
+  std::vector<Slot> slots_;
+  std::array<Slots, static_cast<std::size_t>(Role::message) + 1> by_role_{};
+};
+
+}  // namespace tidemark

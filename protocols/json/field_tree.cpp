@@ -1,0 +1,46 @@
+#include "protocols/json/field_tree.hpp"
+
+#include <algorithm>
+
+namespace tidemark {
+namespace {
+
+std::vector<Field::Word> words_of(std::string_view key) {
+  std::vector<Field::Word> words;
+  const auto needs_escape = [](unsigned char byte) {
+    return byte < ' ' || byte == '"' || byte == '\\';
+  };
+  if (std::ranges::any_of(key, needs_escape)) return words;
+  const std::string quoted = std::string(key) + '"';
+  for (std::size_t at = 0; at < quoted.size(); at += sizeof(std::uint64_t)) {
+    Field::Word& word = words.emplace_back();
+    const auto size = std::min(sizeof(std::uint64_t), quoted.size() - at);
+    std::memcpy(&word.bytes, &quoted[at], size);
+    std::memset(&word.mask, 0xFF, size);
+  }
+  return words;
+}
+
+}  // namespace
+
+Field& FieldTree::find_child(const Field& parent, std::string_view key) {
+  const auto found = by_place_.find({&parent, key});
+  return found == by_place_.end() ? ignored_ : *found->second;
+}
+
+Field& FieldTree::child(const Field& parent, std::string_view key) {
+  if (&parent == &ignored_ || parent.path.size() + key.size() > longest_name_bytes) return ignored_;
+  if (Field& known = find_child(parent, key); &known != &ignored_) return known;
+
+  Field& field = fields_.emplace_back();
+  field.is_top_level = &parent == &root_;
+  if (!field.is_top_level) field.path = parent.path + '.';
+  field.path += key;
+  field.slots = roles_.slots_of_field(field.path);
+  field.key_words = words_of(key);
+  by_place_.emplace(
+      Place{&parent, std::string_view(field.path).substr(field.path.size() - key.size())}, &field);
+  return field;
+}
+
+}  // namespace tidemark

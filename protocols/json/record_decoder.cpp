@@ -1,0 +1,256 @@
+#include "protocols/json/record_decoder.hpp"
+
+#include <fmt/format.h>
+
+#include "protocols/json/timestamp.hpp"
+
+namespace tidemark {
+namespace {
+
+constexpr std::string_view unnamed_event = "event";
+
+bool has_number_besides(const Record& record, Slots labels) {
+  return std::ranges::any_of(record.numbers, [&](const Record::Number& number) {
+    return (number.field->slots & labels) == 0;
+  });
+}
+
+// A sum, so that the order of keys does not matter.
+std::uint64_t fingerprint(std::string_view id, const Batch& batch, std::span<const Event> events) {
+  std::uint64_t readings = 0;
+  for (const Event& event : events) {
+    if (!event.is_reading()) continue;
+    const auto seed = batch.text_hashes[event.name] + static_cast<std::uint64_t>(event.kind);
+    readings += hash_of(bytes_of(event.value), seed);
+  }
+  return hash_of(id, readings);
+}
+
+}  // namespace
+
+RecordDecoder::RecordDecoder(const ReadOptions& options, const FieldRoles& roles)
+    : options_(options), roles_(roles), filter_(options.series_globs) {}
+
+void RecordDecoder::begin_text(const Origin& origin, BatchBuilder& out) {
+  origin_ = origin;
+  if (origin_.device.empty()) origin_.device = options_.default_device;
+  out_ = &out;
+}
+
+bool RecordDecoder::decode(const Record& record, const Record* envelope) {
+  if (!note_arrival(record)) return false;
+  if (!record.problem.empty()) return fail(record.problem);
+  Label device;
+  std::optional<Time> promise;
+  if (!find_device(record, envelope, device) || !find_promise(record, promise)) return false;
+  const Label name = find_label(Role::name, record, envelope, joined_name_);
+  const Label id = find_label(Role::id, record, nullptr, joined_id_);
+  const Slots labels = device.own_slots | name.own_slots | id.own_slots;
+  const auto* message = record.first_of(roles_.slots_of(Role::message));
+  const bool is_log_line = message != nullptr && message->value.type == Scalar::Type::text;
+
+  if (promise && name.own_slots == 0 && !is_log_line && !has_number_besides(record, labels)) {
+    out_->use_device(device.text);
+    out_->add({.time = *promise, .kind = Event::Kind::promise, .role = Event::Role::opens_record});
+    return true;
+  }
+
+  const Record::Number* value = nullptr;
+  if (!find_time(record, envelope, next_)) return false;
+  if (name.text.size() > longest_name_bytes) {
+    return fail(fmt::format("the name is longer than {} bytes", longest_name_bytes));
+  }
+  if (!name.text.empty() && !find_value(record, value)) return false;
+
+  begin_record(device.text, id.text);
+  if (!name.text.empty()) {
+    add_reading(name.text, value != nullptr ? std::optional(value->value) : std::nullopt);
+  } else if (is_log_line || !has_number_besides(record, labels)) {
+    add_reading(unnamed_event, std::nullopt);
+  }
+  add_numbers(record, name.text, value, labels);
+  end_record(id.text, promise);
+
+  // An envelope that names no device makes its promise for the devices of its records.
+  if (envelope != nullptr && (envelope->naming & roles_.slots_of(Role::device)) == 0) {
+    if (find_promise(*envelope, promise)) add_envelope_promise(promise);
+  }
+  return true;
+}
+
+bool RecordDecoder::decode_envelope(Record& envelope) {
+  if (!note_arrival(envelope)) return false;
+  if (!envelope.problem.empty()) return fail("in the envelope, " + envelope.problem);
+  std::optional<Time> promise;
+  if (!find_promise(envelope, promise)) return false;
+  std::erase_if(envelope.numbers, [](const auto& number) { return !number.field->is_top_level; });
+
+  const bool has_device = (envelope.naming & roles_.slots_of(Role::device)) != 0;
+  const Label id = find_label(Role::id, envelope, nullptr, joined_id_);
+  const Slots labels = own_labels(envelope);
+  const bool is_record = has_device && envelope.first_of(roles_.slots_of(Role::time)) != nullptr &&
+                         has_number_besides(envelope, labels);
+  if (!is_record && !(promise && (has_device || !origin_.device.empty()))) return true;
+
+  Label device;
+  if (!find_device(envelope, nullptr, device)) return false;
+  if (is_record) {
+    if (!find_time(envelope, nullptr, next_)) return false;
+    begin_record(device.text, id.text);
+    add_numbers(envelope, {}, nullptr, labels);
+    end_record(id.text, std::nullopt);
+  }
+  out_->use_device(device.text);
+  add_envelope_promise(promise);
+  return true;
+}
+
+bool RecordDecoder::has_readings(const Record& record) {
+  return (record.naming & roles_.slots_of(Role::name)) != 0 ||
+         has_number_besides(record, own_labels(record));
+}
+
+bool RecordDecoder::note_arrival(const Record& record) {
+  if (origin_.kind != Origin::Kind::replay) return true;
+  const auto* found = record.first_of(roles_.slots_of(Role::received_at));
+  if (found == nullptr) return true;
+  Time time;
+  if (!read_time(*found, time)) return false;
+  if (time > arrival.time.value_or(long_ago)) {
+    arrival.time = time;
+    arrival.moved_after_use = arrival.used;
+  }
+  return true;
+}
+
+Slots RecordDecoder::own_labels(const Record& record) {
+  std::string joined;
+  return find_label(Role::device, record, nullptr, joined).own_slots |
+         find_label(Role::name, record, nullptr, joined).own_slots |
+         find_label(Role::id, record, nullptr, joined).own_slots;
+}
+
+RecordDecoder::Label RecordDecoder::find_label(Role role, const Record& record,
+                                               const Record* envelope, std::string& joined) {
+  const Slots own = record.naming & roles_.slots_of(role);
+  const Slots lent = envelope != nullptr ? envelope->naming & roles_.slots_of(role) : 0;
+  if ((own | lent) == 0) return {};
+  const Slots parts = roles_.joined_with(std::countr_zero(own != 0 ? own : lent)) & (own | lent);
+  const auto part = [&](Slots slots) -> const Scalar& {
+    const int slot = std::countr_zero(slots);
+    return ((own >> slot & 1) != 0 ? record : *envelope).found[slot].value;
+  };
+  Label label{part(parts).text, parts & own, part(parts).is_fractional()};
+  for (Slots rest = parts & (parts - 1); rest != 0; rest &= rest - 1) {
+    joined = fmt::format("{}/{}", label.text, part(rest).text);
+    label.text = joined;
+    label.has_fraction = label.has_fraction || part(rest).is_fractional();
+  }
+  return label;
+}
+
+bool RecordDecoder::find_device(const Record& record, const Record* envelope, Label& device) {
+  device = find_label(Role::device, record, envelope, joined_device_);
+  if (device.text.empty()) device.text = origin_.device;
+  if (device.text.empty()) {
+    const std::string fields = roles_.list(Role::device);
+    return fail(
+        fmt::format("no device: found no text or integer{}; set --device-field or --default-device",
+                    fields.empty() ? "" : " under " + fields));
+  }
+  if (device.text.size() > longest_name_bytes) {
+    return fail(fmt::format("the device is longer than {} bytes", longest_name_bytes));
+  }
+  if (device.has_fraction) {
+    return fail(fmt::format("the device {} is neither text nor an integer", device.text));
+  }
+  return true;
+}
+
+bool RecordDecoder::find_time(const Record& record, const Record* envelope, Event& event) {
+  const auto* found = record.first_of(roles_.slots_of(Role::time));
+  if (found == nullptr && envelope != nullptr)
+    found = envelope->first_of(roles_.slots_of(Role::time));
+  event.stamped = found == nullptr;
+  if (found != nullptr) return read_time(*found, event.time);
+  if (origin_.kind != Origin::Kind::replay || arrival.time) return true;
+  arrival.used = true;
+  return fail("no time, and no received_at to stamp it with; set --time-field");
+}
+
+bool RecordDecoder::find_promise(const Record& record, std::optional<Time>& promise) {
+  const auto* found = record.first_of(roles_.slots_of(Role::watermark));
+  promise.reset();
+  return found == nullptr || read_time(*found, promise.emplace());
+}
+
+bool RecordDecoder::read_time(const Record::Found& found, Time& time) {
+  const ParsedTime parsed = parse_time(found.value, options_, arrival.time.value_or(origin_.now));
+  if (parsed.problem != nullptr) {
+    return fail(
+        fmt::format("{}: the time {} {}", found.field->path, found.value.show(), parsed.problem));
+  }
+  if (parsed.rests_on_arrival) arrival.used = true;
+  time = parsed.time;
+  return true;
+}
+
+// A value that is absent, empty or nested leaves the reading valueless.
+bool RecordDecoder::find_value(const Record& record, const Record::Number*& value) {
+  const auto* found = record.first_of(roles_.slots_of(Role::value));
+  if (found == nullptr || found->value.text.empty()) return true;
+  for (const Record::Number& number : record.numbers) {
+    if (number.field == found->field) value = &number;
+  }
+  return value != nullptr ||
+         fail(fmt::format("{}: {} is not a number", found->field->path, found->value.show()));
+}
+
+void RecordDecoder::begin_record(std::string_view device, std::string_view id) {
+  out_->use_device(device);
+  first_event_ = out_->batch().events.size();
+  next_.role = Event::Role::opens_record;
+  if (!id.empty()) add(Event::Kind::id);
+}
+
+void RecordDecoder::add_numbers(const Record& record, std::string_view name,
+                                const Record::Number* value, Slots labels) {
+  for (const auto& [field, number] : record.numbers) {
+    if ((value != nullptr && field == value->field) || (field->slots & labels) != 0) continue;
+    if (name.empty()) {
+      add_reading(field->path, number);
+    } else {
+      add_reading(series_.assign(name).append(1, '.').append(field->path), number);
+    }
+  }
+}
+
+void RecordDecoder::add_reading(std::string_view series, std::optional<double> value) {
+  if (!filter_.keeps(series)) return;
+  add(value ? Event::Kind::reading : Event::Kind::valueless, out_->intern(series),
+      value.value_or(0));
+}
+
+void RecordDecoder::end_record(std::string_view id, const std::optional<Time>& promise) {
+  const auto events = std::span(out_->batch().events).subspan(first_event_);
+  if (!id.empty()) events[0].value = std::bit_cast<double>(fingerprint(id, out_->batch(), events));
+  if (events.empty() || !events.back().is_reading()) add(Event::Kind::filtered);
+  if (promise) out_->add({.time = *promise, .kind = Event::Kind::promise});
+}
+
+void RecordDecoder::add_envelope_promise(const std::optional<Time>& promise) {
+  if (!promise) return;
+  out_->add({.time = *promise, .kind = Event::Kind::promise, .role = Event::Role::outside_records});
+}
+
+void RecordDecoder::add(Event::Kind kind, TextId name, double value) {
+  out_->add({next_.time, value, name, kind,
+             std::exchange(next_.role, Event::Role::continues_record), next_.stamped});
+}
+
+bool RecordDecoder::fail(std::string problem) {
+  problem_ = std::move(problem);
+  return false;
+}
+
+}  // namespace tidemark

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "pipeline/events/batch_builder.hpp"
+#include "protocols/json/record.hpp"
+#include "protocols/json/series_filter.hpp"
+
+namespace tidemark {
+
+// What is known about uploads from outside their text.
+struct Origin {
+  enum class Kind : std::uint8_t {
+    request,  // The whole text is one upload.
+    stream,   // Each top-level value is one.
+    replay,   // Likewise, and it arrived at its largest `received_at`.
+  };
+
+  Kind kind = Kind::request;
+  Time now{};
+  std::string_view device;  // For records that name none.
+};
+
+// Works out what a record means: its device, its time and its readings.
+class RecordDecoder {
+ public:
+  RecordDecoder(const ReadOptions& options, const FieldRoles& roles);
+
+  void begin_text(const Origin& origin, BatchBuilder& out);
+
+  // Each adds events, or nothing if it returns false: `problem` then says why.
+  [[nodiscard]] bool decode(const Record& record, const Record* envelope);
+  // What an envelope says of itself: its own numbers and its promise.
+  [[nodiscard]] bool decode_envelope(Record& envelope);
+  [[nodiscard]] const std::string& problem() const { return problem_; }
+
+  // Whether an object with an empty list of records has anything else to say.
+  [[nodiscard]] bool has_readings(const Record& record);
+
+  // For a replay, within one upload.
+  struct Arrival {
+    std::optional<Time> time;
+    bool moved_after_use = false;  // Records before were read with another, or with none.
+    bool used = false;
+  };
+  Arrival arrival;
+  bool note_arrival(const Record& record);
+
+ private:
+  // Text that a record gives itself, or borrows from its envelope.
+  struct Label {
+    std::string_view text;
+    Slots own_slots = 0;
+    bool has_fraction = false;
+  };
+
+  Label find_label(Role role, const Record& record, const Record* envelope, std::string& joined);
+  Slots own_labels(const Record& record);
+  bool find_device(const Record& record, const Record* envelope, Label& device);
+  bool find_time(const Record& record, const Record* envelope, Event& event);
+  bool find_promise(const Record& record, std::optional<Time>& promise);
+  bool read_time(const Record::Found& found, Time& time);
+  bool find_value(const Record& record, const Record::Number*& value);
+
+  void add_numbers(const Record& record, std::string_view name, const Record::Number* value,
+                   Slots labels);
+  void add_reading(std::string_view series, std::optional<double> value);
+  void add(Event::Kind kind, TextId name = 0, double value = 0);
+  void begin_record(std::string_view device, std::string_view id);
+  void end_record(std::string_view id, const std::optional<Time>& promise);
+  void add_envelope_promise(const std::optional<Time>& promise);
+  bool fail(std::string problem);
+
+  const ReadOptions& options_;
+  const FieldRoles& roles_;
+  SeriesFilter filter_;
+  Origin origin_;
+  BatchBuilder* out_ = nullptr;
+
+  Event next_;  // The time and role of the record's next event.
+  std::size_t first_event_ = 0;
+  std::string problem_;
+  std::string joined_device_;
+  std::string joined_name_;
+  std::string joined_id_;
+  std::string series_;
+};
+
+}  // namespace tidemark

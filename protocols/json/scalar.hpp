@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "protocols/json/number.hpp"
+
+namespace tidemark {
+
+// The value of a field. It is never null: a null field is absent.
+struct Scalar {
+  enum class Type : std::uint8_t { text, number, boolean, container };
+
+  std::string_view text;  // Unescaped for text, and as written for the others.
+  Decimal number;
+  Type type = Type::container;
+  bool is_numeric = false;  // A number, or text in a number's syntax.
+
+  [[nodiscard]] bool is_fractional() const { return type == Type::number && !number.is_integer; }
+
+  // For messages: short, and in quotes if it is text.
+  [[nodiscard]] std::string show() const;
+};
+
+// At most `most_bytes` of the text, less any bytes that are not UTF-8.
+std::string valid_prefix(std::string_view text, std::size_t most_bytes);
+
+}  // namespace tidemark

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "protocols/json/record_decoder.hpp"
+#include "protocols/json/record_scanner.hpp"
+
+namespace tidemark {
+
+// Reads top-level JSON values (records, arrays of them and envelopes) into a batch, each whole or
+// not at all.
+class ValueParser {
+ public:
+  struct Result {
+    std::size_t consumed = 0;
+    bool stopped_at_error = false;  // Else at the end, or at a value that the window cuts.
+  };
+
+  explicit ValueParser(const ReadOptions& options);
+
+  void begin_text(const Origin& origin, BatchBuilder& out);
+
+  // Reads the values that lie whole in the first `window_bytes` of `text`.
+  Result read(std::string_view text, std::size_t window_bytes);
+
+  // For a value that `read` would not take.
+  void reject(std::string_view value, std::string_view why);
+  [[nodiscard]] const std::string& error() const { return scanner_.error(); }
+
+  // The request has become more than is allowed.
+  [[nodiscard]] bool overflowed() const {
+    return list_overflowed_ || out_->batch().size_bytes() > size_limit_;
+  }
+
+  // Gives back what an unusually large value took.
+  void shrink();
+
+ private:
+  void begin_value();
+  void end_value(const BatchBuilder::Mark& start);
+  bool read_document(ondemand::document_reference& document, const char* begin);
+  bool read_list(ondemand::array& list, const Record* envelope, int depth);
+  bool read_object(ondemand::object& object, const char* begin, const Record* envelope, int depth);
+  bool read_envelope(ondemand::object& object, const char* begin, int depth);
+  bool read_lists_in(ondemand::object& object, const Field& parent, FieldTree& tree, Slots wanted,
+                     int depth);
+  void add_invalid(std::string_view message, std::string_view raw);
+  std::string_view text_since(const char* begin);
+
+  const ReadOptions& options_;
+  const FieldRoles roles_;
+  RecordScanner scanner_;
+  RecordDecoder decoder_;
+  ondemand::parser parser_;
+  Record outer_;
+  Record inner_;  // Inside the envelope `outer_`.
+
+  Origin::Kind kind_ = Origin::Kind::request;
+  BatchBuilder* out_ = nullptr;
+  std::size_t size_limit_ = 0;
+  bool list_overflowed_ = false;
+  ondemand::document_reference* document_ = nullptr;
+  const char* values_end_ = nullptr;
+};
+
+}  // namespace tidemark

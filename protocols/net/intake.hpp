@@ -1,0 +1,56 @@
+#pragma once
+
+#include "pipeline/runtime/inlet.hpp"
+#include "protocols/net/event_loop.hpp"
+
+namespace tidemark {
+
+// Gathers what one loop's connections receive at about the same time into one batch.
+class Intake {
+ public:
+  using Waiter = std::function<void(Hindrance)>;
+
+  Intake(EventLoop& loop, Inlet& inlet, bool waits_for_room)
+      : loop_(loop), inlet_(inlet), waits_for_room_(waits_for_room) {}
+
+  [[nodiscard]] const Inlet& inlet() const { return inlet_; }
+  [[nodiscard]] BatchBuilder& builder() { return builder_; }
+
+  // Calls `waiter` on the loop once what is in the builder has been stored, or refused.
+  void await(Waiter waiter);
+
+ private:
+  void submit();
+
+  EventLoop& loop_;
+  Inlet& inlet_;
+  const bool waits_for_room_;
+  BatchBuilder builder_;
+  std::vector<Waiter> waiters_;
+};
+
+// What the front ends of one loop share.
+struct FrontEnd {
+  FrontEnd(const ReadOptions& read_options, Inlet& inlet, Credits& shared_decoding)
+      : options(read_options),
+        decoding(shared_decoding),
+        reader(read_options),
+        requests(loop, inlet, false),
+        streams(loop, inlet, true) {}
+
+  // Reading a large text takes several times its size, so few loops may do that at once.
+  [[nodiscard]] Credits::Held reserve_for(std::size_t text_bytes) {
+    constexpr std::size_t large_bytes = 256 * KiB;
+    constexpr std::size_t growth = 8;
+    return text_bytes > large_bytes ? decoding.wait_and_take(text_bytes * growth) : Credits::Held{};
+  }
+
+  const ReadOptions& options;
+  Credits& decoding;
+  EventLoop loop;
+  JsonReader reader;
+  Intake requests;
+  Intake streams;
+};
+
+}  // namespace tidemark

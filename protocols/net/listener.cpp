@@ -1,0 +1,58 @@
+#include "protocols/net/listener.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/asio/post.hpp>
+
+namespace tidemark {
+
+Listener::Listener(const std::string& flag, const Address& address, std::vector<Target> targets,
+                   ConnectionLimits& limits, std::string farewell)
+    : targets_(std::move(targets)),
+      limits_(limits),
+      farewell_(std::move(farewell)),
+      address_(address),
+      acceptor_(targets_.front().loop->executor()),
+      pause_(acceptor_.get_executor()) {
+  try {
+    asio::ip::tcp::resolver resolver(acceptor_.get_executor());
+    const asio::ip::tcp::endpoint endpoint =
+        *resolver.resolve(address.host, std::to_string(address.port)).begin();
+    acceptor_ = {acceptor_.get_executor(), endpoint};
+  } catch (const boost::system::system_error& error) {
+    throw std::runtime_error(fmt::format("cannot listen on {}: {}. Choose another address with {}",
+                                         address.text(), error.code().message(), flag));
+  }
+  address_.port = acceptor_.local_endpoint().port();
+  accept();
+}
+
+void Listener::accept() {
+  const Target& target = targets_[accepted_++ % targets_.size()];
+  acceptor_.async_accept(target.loop->executor(), [this, &target](ErrorCode error, Socket socket) {
+    if (targets_.front().loop->is_stopping()) {
+      std::ignore = acceptor_.close(error);
+    } else if (error) {
+      // The host is short of descriptors or memory: trying again at once would spin.
+      pause_.expires_after(100ms);
+      pause_.async_wait([this](ErrorCode) { accept(); });
+    } else {
+      hand_over(std::move(socket), target);
+      accept();
+    }
+  });
+}
+
+void Listener::hand_over(Socket socket, const Target& target) {
+  if (!limits_.connections.has_room(1)) {
+    ErrorCode ignored;
+    socket.write_some(asio::buffer(farewell_), ignored);
+    return;
+  }
+  asio::post(target.loop->executor(),
+             [&target, socket = std::move(socket), place = limits_.connections.take(1)]() mutable {
+               if (!target.loop->is_stopping()) target.serve(std::move(socket));
+             });
+}
+
+}  // namespace tidemark

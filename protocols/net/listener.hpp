@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "protocols/net/address.hpp"
+#include "protocols/net/event_loop.hpp"
+
+namespace tidemark {
+
+// Accepts connections on the first of its loops, and deals them out to all in turn.
+class Listener {
+ public:
+  struct Target {
+    EventLoop* loop;
+    std::function<void(Socket)> serve;  // Called on that loop.
+  };
+
+  // Binds at once, and throws if it cannot. `farewell` is sent to a connection beyond the limit.
+  Listener(const std::string& flag, const Address& address, std::vector<Target> targets,
+           ConnectionLimits& limits, std::string farewell);
+
+  // With the port that the system chose, if it was 0.
+  [[nodiscard]] const Address& address() const { return address_; }
+
+ private:
+  void accept();
+  void hand_over(Socket socket, const Target& target);
+
+  std::vector<Target> targets_;
+  ConnectionLimits& limits_;
+  const std::string farewell_;
+  Address address_;
+  asio::basic_socket_acceptor<asio::ip::tcp, Executor> acceptor_;
+  Timer pause_;
+  std::size_t accepted_ = 0;
+};
+
+}  // namespace tidemark
