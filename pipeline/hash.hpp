@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 namespace tidemark {
@@ -11,6 +12,18 @@ namespace tidemark {
 // Stable across hosts and releases: record fingerprints and checksums on disk rest on it.
 inline std::uint64_t hash_of(std::string_view bytes, std::uint64_t seed = 0) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
+// Names are short, and a call of memcmp would cost more than comparing them does.
+inline bool same_text(std::string_view left, std::string_view right) {
+  const std::size_t size = left.size();
+  if (size != right.size()) return false;
+  const auto same_ends = [&]<std::size_t bytes>() {
+    return std::memcmp(left.data(), right.data(), bytes) == 0 &&
+           std::memcmp(left.data() + size - bytes, right.data() + size - bytes, bytes) == 0;
+  };
+  if (size > 16 || size < 4) return left == right;
+  return size >= 8 ? same_ends.operator()<8>() : same_ends.operator()<4>();
 }
 
 struct HashedText {
@@ -29,7 +42,9 @@ struct TextHash {
 
 struct TextEqual {
   using is_transparent = void;
-  bool operator()(const auto& left, const auto& right) const { return view(left) == view(right); }
+  bool operator()(const auto& left, const auto& right) const {
+    return same_text(view(left), view(right));
+  }
 
  private:
   static std::string_view view(std::string_view text) { return text; }

@@ -15,14 +15,6 @@ ReadOptions for_files(ReadOptions options) {
   return options;
 }
 
-ShardWorkers make_workers(const Rules& rules) {
-  ShardWorkers workers;
-  for (std::uint32_t index = 0; index < rules.shards; ++index) {
-    workers.push_back(std::make_unique<ShardWorker>(rules, index, ndjson_format(), MiB));
-  }
-  return workers;
-}
-
 }  // namespace
 
 Replayer::Replayer(const EngineOptions& options, Write write)
@@ -30,7 +22,7 @@ Replayer::Replayer(const EngineOptions& options, Write write)
       present_(HostTime::now().wall),
       write_(std::move(write)),
       shards_(
-          make_workers(options.rules),
+          make_shard_workers(options.rules, ndjson_format(), MiB),
           [this](const ShardOutput& output) {
             const auto& block = std::get<ResultLines>(output);
             const std::scoped_lock lock(write_mutex_);

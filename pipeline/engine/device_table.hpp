@@ -74,7 +74,9 @@ class DeviceTable {
   struct Equal {
     using is_transparent = void;
     bool operator()(const Owned& left, const Owned& right) const { return left == right; }
-    bool operator()(HashedText id, const Owned& device) const { return id.text == device->id; }
+    bool operator()(HashedText id, const Owned& device) const {
+      return same_text(id.text, device->id);
+    }
   };
 
   Shelf& shelf_of(const Device& device);

@@ -52,6 +52,13 @@ Batch BatchBuilder::take() {
   return full;
 }
 
+TextId BatchBuilder::intern(std::string_view text) {
+  const auto hash = hash_of(text);
+  const auto found = interned_.find(hash);
+  if (found != interned_.end() && same_text(batch_.text(found->second), text)) return found->second;
+  return interned_[hash] = append_text({text, hash});
+}
+
 TextId BatchBuilder::append_text(HashedText text) {
   batch_.characters += text.text;
   batch_.text_ends.push_back(static_cast<std::uint32_t>(batch_.characters.size()));

@@ -24,19 +24,19 @@ class BatchBuilder {
 
   // Sets the device of the events that follow.
   void use_device(std::string_view device) {
-    if (!batch_.runs.empty() && batch_.text(batch_.runs.back().device) == device) {
+    if (!batch_.runs.empty() && same_text(batch_.text(batch_.runs.back().device), device)) {
       if (opens_upload_) begin_run(batch_.runs.back().device);
     } else {
       begin_run(intern(device));
     }
   }
 
-  void add(const Event& event) {
+  [[gnu::always_inline]] void add(Event event) {
     if (batch_.runs.back().events == std::numeric_limits<std::uint16_t>::max()) [[unlikely]] {
       begin_run(batch_.runs.back().device);
     }
     ++batch_.runs.back().events;
-    batch_.events.push_back(event);
+    batch_.events.emplace_back() = event;
   }
 
   void add_invalid(std::string_view message, std::string_view raw);
@@ -44,11 +44,13 @@ class BatchBuilder {
   // Ties an Idempotency-Key to the upload that began at `start`.
   void add_request_key(std::string_view key, const Mark& start);
 
-  TextId intern(std::string_view text) {
-    const auto hash = hash_of(text);
-    const auto found = interned_.find(hash);
-    if (found != interned_.end() && batch_.text(found->second) == text) return found->second;
-    return interned_[hash] = append_text({text, hash});
+  // A device reports its series in much the same order each time, so the name that followed the
+  // last one before is tried first.
+  TextId intern_name(std::string_view name) {
+    TextId& expected = successors_[last_name_ % successors_.size()];
+    if (expected >= batch_.text_ends.size() || !same_text(batch_.text(expected), name))
+      expected = intern(name);
+    return last_name_ = expected;
   }
 
   [[nodiscard]] Mark mark() const {
@@ -68,11 +70,14 @@ class BatchBuilder {
   void begin_run(TextId device) {
     batch_.runs.push_back({.device = device, .opens_upload = std::exchange(opens_upload_, false)});
   }
+  TextId intern(std::string_view text);
   TextId append_text(HashedText text);
 
   Batch batch_;
   // Two texts with one hash merely take turns here: a hit is compared in full.
   boost::unordered_flat_map<std::uint64_t, TextId> interned_;
+  std::array<TextId, 256> successors_{};  // Only guesses, so they may be stale.
+  TextId last_name_ = 0;
   bool opens_upload_ = false;
 };
 

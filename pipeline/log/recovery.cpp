@@ -11,14 +11,9 @@ CheckpointHead starting_point(Store& store, const RecoveryOptions& options) {
 void load_checkpoint(Store& store, Sequencer& sequencer, const RecoveryOptions& options,
                      const CheckpointHead& head, bool incomplete, Recovered& state) {
   const Rules& rules = state.rules = head.rules;
-  const auto results = store.progress(Stream::results, rules.shards);
-  const auto side = store.progress(Stream::side, rules.shards);
-  state.workers.clear();
-  for (std::uint32_t index = 0; index < rules.shards; ++index) {
-    state.workers.push_back(
-        std::make_unique<ShardWorker>(rules, index, options.format, options.largest_post_bytes,
-                                      PerStream<Progress>{{results[index], side[index]}}));
-  }
+  state.workers = make_shard_workers(rules, options.format, options.largest_post_bytes,
+                                     {{store.progress(Stream::results, rules.shards),
+                                       store.progress(Stream::side, rules.shards)}});
   sequencer.restore(rules, head.clock);
   read_checkpoint_parts(store.folder(), [&](PartKind kind, std::string_view part) {
     if (kind == PartKind::request_keys) {

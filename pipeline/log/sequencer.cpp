@@ -20,14 +20,27 @@ void Sequencer::replayed(const JournalEntry& entry) {
 }
 
 bool Sequencer::append(JournalEntry& entry, HostTime now) {
-  if (!entry.batch.events.empty() && entry.batch.size_bytes() > store_.room_for_uploads()) {
+  if (!entry.batch.events.empty() && !claim_room(entry.batch.size_bytes(), now.uptime))
     return false;
-  }
   entry.clock = now.wall_is_set() ? Clock{now.wall, elapsed(now)} : clock_;
   request_keys_.mark_duplicates(entry.batch, entry.clock.elapsed);
   if (!store_.journal().append(entry)) return false;
   replayed(entry);
   return true;
+}
+
+// Asking the file system is slow, so one answer serves for a short while and a part of the room.
+bool Sequencer::claim_room(std::uint64_t bytes, Duration uptime) {
+  constexpr Duration answer_lifetime = 50ms;
+  constexpr std::uint64_t claimed_share_divisor = 16;
+  if (bytes <= claimed_bytes_ && uptime < claimed_at_ + answer_lifetime) {
+    claimed_bytes_ -= bytes;
+    return true;
+  }
+  const auto room = store_.room_for_uploads();
+  claimed_at_ = uptime;
+  claimed_bytes_ = bytes <= room ? (room - bytes) / claimed_share_divisor : 0;
+  return bytes <= room;
 }
 
 std::shared_ptr<const CheckpointMarker> Sequencer::begin_checkpoint(const Rules& rules) {

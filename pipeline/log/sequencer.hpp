@@ -42,7 +42,11 @@ class Sequencer {
   [[nodiscard]] const RequestKeys& request_keys() const { return request_keys_; }
 
  private:
+  bool claim_room(std::uint64_t bytes, Duration uptime);
+
   Store& store_;
+  std::uint64_t claimed_bytes_ = 0;
+  Duration claimed_at_{};
   RequestKeys request_keys_;
   Clock clock_;  // Of the last entry.
   Duration elapsed_at_boot_{};

@@ -66,4 +66,19 @@ void ShardWorker::hand_over(Stream stream) {
                        std::exchange(pending.count, 0), pending.through});
 }
 
+ShardWorkers make_shard_workers(const Rules& rules, const OutputFormat& format,
+                                std::size_t largest_post_bytes,
+                                const PerStream<std::vector<Progress>>& already_held) {
+  ShardWorkers workers;
+  for (std::uint32_t index = 0; index < rules.shards; ++index) {
+    PerStream<Progress> held{};
+    for (const Stream stream : all_streams) {
+      if (!already_held[stream].empty()) held[stream] = already_held[stream][index];
+    }
+    workers.push_back(
+        std::make_unique<ShardWorker>(rules, index, format, largest_post_bytes, held));
+  }
+  return workers;
+}
+
 }  // namespace tidemark

@@ -10,7 +10,7 @@ namespace tidemark {
 class ShardWorker final : private ResultSink {
  public:
   ShardWorker(const Rules& rules, std::uint32_t index, const OutputFormat& format,
-              std::size_t largest_post_bytes, const PerStream<Progress>& already_held = {});
+              std::size_t largest_post_bytes, const PerStream<Progress>& already_held);
 
   void process(const ShardInput& input, const Emit& emit);
   // Hands over the lines that have not yet filled a block.
@@ -45,5 +45,10 @@ class ShardWorker final : private ResultSink {
 };
 
 using ShardWorkers = std::vector<std::unique_ptr<ShardWorker>>;
+
+// `already_held` has an entry for each shard, or none.
+ShardWorkers make_shard_workers(const Rules& rules, const OutputFormat& format,
+                                std::size_t largest_post_bytes,
+                                const PerStream<std::vector<Progress>>& already_held = {});
 
 }  // namespace tidemark

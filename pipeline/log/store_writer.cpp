@@ -16,6 +16,7 @@ bool StoreWriter::take(const ResultLines& block) {
   if (post.lines.size() + block.lines.size() > largest_post_bytes_ && !store_post(block.stream)) {
     return false;
   }
+  if (post.count == 0) post.lines.reserve(largest_post_bytes_);
   post.lines += block.lines;
   post.count += block.count;
   post.progress[block.shard] = block.through;
@@ -31,7 +32,7 @@ bool StoreWriter::store_post(Stream stream) {
                                                 : store_.room_for_results();
   const auto stored_bytes = outbox.append(post.lines, post.count, post.progress, room);
   if (!stored_bytes) return false;
-  post.lines.clear();
+
   post.count = 0;
   events_.post_stored(stream, *stored_bytes);
   return true;

@@ -23,6 +23,7 @@ constexpr std::string_view describe(Hindrance hindrance) {
 
 struct Submission {
   Batch batch;
+  std::size_t senders = 0;
   // Its senders cannot be told to try again, so it waits for room instead of being refused.
   bool waits_for_room = false;
   // Called once, from the sequencer's thread: with `none` if it is stored, else nothing was kept.
@@ -30,29 +31,36 @@ struct Submission {
   Credits::Held credit;
 };
 
-// Where the front ends hand batches to the sequencer. Any thread may use it.
+// Where the front ends hand batches to the sequencer.
 class Inlet {
  public:
   explicit Inlet(std::uint64_t in_flight_bytes) : credits_(in_flight_bytes) {}
 
+  // For any thread.
   [[nodiscard]] Hindrance hindrance() const {
     const Hindrance lasting = lasting_hindrance;
     return lasting == Hindrance::none && !credits_.has_room() ? Hindrance::busy : lasting;
   }
   [[nodiscard]] std::uint64_t in_flight_bytes() const { return credits_.used_bytes(); }
+  void submit(Submission submission);
+  void wake_sequencer() { queue_.doorbell.ring(); }
 
-  void submit(Submission submission) {
-    submission.credit = credits_.take(submission.batch.size_bytes());
-    queue.push(std::move(submission));
-  }
+  // For the sequencer's.
+  std::optional<Submission> pop();
+  [[nodiscard]] std::size_t waiting_senders() const { return waiting_senders_; }
+  // Sleeps until that many senders wait, or the deadline comes.
+  void gather(std::size_t senders, Steady::time_point deadline);
+  void wait_until(Steady::time_point deadline);
+
+  std::atomic<Hindrance> lasting_hindrance = Hindrance::recovering;
 
  private:
-  Credits credits_;
+  [[nodiscard]] bool has_gathered() const;
 
- public:
-  // The sequencer's side.
-  Queue<Submission> queue;
-  std::atomic<Hindrance> lasting_hindrance = Hindrance::recovering;
+  Credits credits_;
+  Queue<Submission> queue_;
+  std::atomic<std::size_t> waiting_senders_ = 0;
+  std::atomic<std::size_t> wanted_senders_ = 0;
 };
 
 }  // namespace tidemark

@@ -33,7 +33,7 @@ Pipeline::Pipeline(PipelineSettings settings, Folder& folder,
                    [this](bool committed) {
                      signals_.checkpoint_failed = !committed;
                      signals_.checkpoint_running = false;
-                     inlet_.queue.doorbell.ring();
+                     inlet_.wake_sequencer();
                    }}),
       writer_thread_(writer_, settings_.linger) {
   store_.count_against_budget([side = destinations[Stream::side]] { return side->disk_bytes(); });
@@ -74,7 +74,7 @@ void Pipeline::run_sequencer() {
   shards_ = std::make_unique<ShardThreads>(
       std::move(recovered.workers),
       [this](ShardOutput output) { writer_thread_.push(std::move(output)); },
-      [this] { inlet_.queue.doorbell.ring(); });
+      [this] { inlet_.wake_sequencer(); });
   SequencerLoop loop(settings_, recovered.rules, store_, sequencer_, inlet_, *shards_, signals_);
   loop.begin(recovered.journal_is_unsaved);
   recovery_end_.set_value();
@@ -84,7 +84,7 @@ void Pipeline::run_sequencer() {
 void Pipeline::stop() {
   if (!sequencer_thread_.joinable()) return;
   signals_.stop = true;
-  inlet_.queue.doorbell.ring();
+  inlet_.wake_sequencer();
   writer_thread_.stop_waiting_for_room();
   sequencer_thread_.join();
   if (shards_) shards_->finish();

@@ -47,9 +47,13 @@ template <typename T>
 class Queue {
  public:
   void push(T item) {
+    push_quietly(std::move(item));
+    doorbell.ring();
+  }
+
+  void push_quietly(T item) {
     if (!items_.enqueue(std::move(item))) throw std::bad_alloc();
     ++size_;
-    doorbell.ring();
   }
 
   std::optional<T> pop() {

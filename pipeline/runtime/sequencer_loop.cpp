@@ -9,6 +9,9 @@ namespace {
 
 // Each tick costs a sync, so timers that are close together share one.
 constexpr Duration tick_spacing = 100ms;
+// A sync costs as much as reading a thousand records. When several senders shared the last one,
+// the next waits this long at most for as many to come. A lone sender never waits.
+constexpr Duration longest_gathering = 2ms;
 constexpr Duration full_poll = 200ms;
 constexpr Duration checkpoint_retry = 2s;
 constexpr Duration longest_sleep = 1s;
@@ -35,6 +38,7 @@ void SequencerLoop::begin(bool journal_is_unsaved) {
   now_ = HostTime::now();
   if (journal_is_unsaved) checkpoint_at_ = now_.uptime + settings_.checkpoint_interval;
   store_.next_checkpoint_bytes = shards_.stats().state_bytes;
+  if (settings_.fsync_interval == 0ms) store_.journal().log().bypass_cache();
   full_ = true;  // Until there proves to be room.
   update_hindrance();
 }
@@ -57,7 +61,10 @@ void SequencerLoop::run() {
     }
     commit();
     if (checkpoint_is_due()) begin_checkpoint();
-    inlet_.queue.doorbell.wait_until(next_deadline(stats.next_timer));
+    if (const auto senders = std::exchange(senders_at_work_, 0); senders > 1) {
+      inlet_.gather(senders, Steady::now() + longest_gathering);
+    }
+    inlet_.wait_until(next_deadline(stats.next_timer));
   }
   finish();
 }
@@ -65,7 +72,7 @@ void SequencerLoop::run() {
 void SequencerLoop::journal_submissions() {
   while (!waiting_for_room_.empty() && journal(waiting_for_room_.front()))
     waiting_for_room_.pop_front();
-  while (auto submission = inlet_.queue.pop()) {
+  while (auto submission = inlet_.pop()) {
     if (journal(*submission)) continue;
     if (submission->waits_for_room) {
       waiting_for_room_.push_back(std::move(*submission));
@@ -85,6 +92,7 @@ bool SequencerLoop::journal(Submission& submission) {
     update_hindrance();
     return false;
   }
+  senders_at_work_ += submission.senders;
   unacknowledged_.push_back(std::move(submission.done));
   unsynced_.push_back({std::move(entry), std::move(submission.credit)});
   return true;
@@ -104,6 +112,7 @@ void SequencerLoop::commit() {
   const bool sync_now =
       now_.uptime >= sync_at_ || inlet_.in_flight_bytes() > largest_unsynced_bytes;
   if (sync_now) sequencer_.sync();
+  senders_at_work_ = sync_now ? senders_at_work_ + inlet_.waiting_senders() : 0;
   for (const auto& done : std::exchange(unacknowledged_, {})) done(Hindrance::none);
   if (sync_now) sync_and_dispatch();
 }

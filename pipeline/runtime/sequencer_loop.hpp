@@ -59,6 +59,7 @@ class SequencerLoop {
   std::deque<Submission> waiting_for_room_;
   std::vector<std::function<void(Hindrance)>> unacknowledged_;
   std::vector<Journalled> unsynced_;
+  std::size_t senders_at_work_ = 0;
 
   // These moments are uptimes.
   Duration sync_at_ = forever;

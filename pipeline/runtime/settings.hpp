@@ -12,7 +12,7 @@ struct PipelineSettings {
 
   std::uint64_t max_disk_bytes = 4 * GiB;
   std::uint64_t in_flight_bytes = 64 * MiB;  // Decoded, and not yet applied by every shard.
-  std::uint64_t largest_post_bytes = 1 * MiB;
+  std::uint64_t largest_post_bytes = 512 * KiB;
   Duration linger = 50ms;
   Duration fsync_interval = 0ms;  // Zero syncs before each reply.
   Duration checkpoint_interval = 5min;

@@ -19,7 +19,9 @@ void scan(File& file, const auto& visit) {
 }  // namespace
 
 CheckpointWriter::CheckpointWriter(Folder& folder, CheckpointHead head)
-    : folder_(folder), head_(std::move(head)), file_(folder.create(unfinished_checkpoint_name)) {
+    : folder_(folder),
+      head_(std::move(head)),
+      file_(folder.create(unfinished_checkpoint_name, Caching::usual)) {
   write_head();
 }
 

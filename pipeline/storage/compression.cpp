@@ -8,7 +8,7 @@
 namespace tidemark {
 namespace {
 
-constexpr int level = -1;
+constexpr int level = 1;
 
 std::size_t checked(std::size_t result) {
   if (ZSTD_isError(result) != 0) {

@@ -16,7 +16,7 @@ std::optional<std::string> move_aside(Folder& folder, const Damage& damage) {
   const auto source = damage.bytes > 0 ? folder.open(damage.file) : nullptr;
   if (!source) return std::nullopt;
   auto name = fmt::format("{}{}-{}", damaged_prefix, damage.file, damage.offset);
-  const auto copy = folder.create(name);
+  const auto copy = folder.create(name, Caching::usual);
   if (!copy) return std::nullopt;
   for (std::uint64_t done = 0; done < damage.bytes; done += MiB) {
     const std::string block =

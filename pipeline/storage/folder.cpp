@@ -3,74 +3,13 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 
-#include <boost/container/small_vector.hpp>
-
-#include "pipeline/storage/descriptor.hpp"
+#include "pipeline/storage/posix_file.hpp"
 
 namespace tidemark {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t page_bytes = 4096;
-
-bool disk_is_full() { return errno == ENOSPC || errno == EDQUOT || errno == EFBIG; }
-
-class PosixFile final : public File {
- public:
-  PosixFile(Descriptor descriptor, std::string path)
-      : descriptor_(std::move(descriptor)), path_(std::move(path)) {}
-
-  std::string read(std::uint64_t offset, std::size_t size) override {
-    std::string bytes(size, '\0');
-    std::size_t done = 0;
-    while (done < size) {
-      const auto got = ::pread(descriptor_.get(), bytes.data() + done, size - done,
-                               static_cast<off_t>(offset + done));
-      if (got == 0) break;
-      if (got < 0 && errno != EIO) throw_errno("read", path_);
-      done += got > 0 ? static_cast<std::size_t>(got) : page_bytes - (offset + done) % page_bytes;
-    }
-    bytes.resize(std::min(done, size));
-    return bytes;
-  }
-
-  bool write(std::uint64_t offset, std::span<const std::string_view> parts) override {
-    boost::container::small_vector<iovec, 8> buffers;
-    ssize_t total = 0;
-    for (const auto part : parts) {
-      buffers.push_back({const_cast<char*>(part.data()), part.size()});
-      total += std::ssize(part);
-    }
-    const auto written = ::pwritev(descriptor_.get(), buffers.data(),
-                                   static_cast<int>(buffers.size()), static_cast<off_t>(offset));
-    if (written < 0 && !disk_is_full()) throw_errno("write", path_);
-    // A write to a regular file is cut short only by lack of room.
-    return written == total;
-  }
-
-  void truncate(std::uint64_t size) override {
-    if (::ftruncate(descriptor_.get(), static_cast<off_t>(size)) != 0) throw_errno("cut", path_);
-  }
-
-  void sync() override {
-    if (::fdatasync(descriptor_.get()) != 0) throw_errno("sync", path_);
-  }
-
-  void drop_cache() override { ::posix_fadvise(descriptor_.get(), 0, 0, POSIX_FADV_DONTNEED); }
-
-  std::uint64_t size() override {
-    struct stat status{};
-    if (::fstat(descriptor_.get(), &status) != 0) throw_errno("measure", path_);
-    return static_cast<std::uint64_t>(status.st_size);
-  }
-
- private:
-  Descriptor descriptor_;
-  std::string path_;
-};
 
 class PosixFolder final : public Folder {
  public:
@@ -93,10 +32,12 @@ class PosixFolder final : public Folder {
     return adopt(std::move(file), name);
   }
 
-  std::unique_ptr<File> create(const std::string& name) override {
+  std::unique_ptr<File> create(const std::string& name, Caching caching) override {
     Descriptor file(
         ::openat(descriptor_.get(), name.c_str(), O_RDWR | O_CLOEXEC | O_CREAT | O_TRUNC, 0600));
     if (!file.valid() && disk_is_full()) return nullptr;
+    if (file.valid() && caching == Caching::bypass)
+      return make_uncached_file(std::move(file), path_ / name);
     return adopt(std::move(file), name);
   }
 

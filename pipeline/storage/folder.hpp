@@ -30,6 +30,11 @@ class File {
   virtual std::uint64_t size() = 0;
 };
 
+enum class Caching : std::uint8_t {
+  usual,   // What is written survives the process.
+  bypass,  // The file is only appended to, and what is not synced may end with the process.
+};
+
 // Safe for use by several threads, each on its own files.
 class Folder {
  public:
@@ -38,7 +43,7 @@ class Folder {
   // Null if there is no such file.
   virtual std::unique_ptr<File> open(const std::string& name) = 0;
   // An empty file, in place of any other of that name. Null if the disk is full.
-  virtual std::unique_ptr<File> create(const std::string& name) = 0;
+  virtual std::unique_ptr<File> create(const std::string& name, Caching caching) = 0;
   virtual void rename(const std::string& from, const std::string& to) = 0;
   virtual void remove(const std::string& name) = 0;
   // Makes creations, renames and removals durable.

@@ -17,7 +17,7 @@ class Mark {
     if (bytes) value_ = ByteReader(*bytes).read<Value>();
     if (access != Access::exclusive) return;
     file_ = folder.open(name);
-    if (!file_) file_ = folder.create(name);
+    if (!file_) file_ = folder.create(name, Caching::usual);
   }
 
   [[nodiscard]] bool was_found() const { return was_found_; }

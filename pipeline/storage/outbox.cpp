@@ -20,7 +20,7 @@ Outbox::Outbox(Folder& folder, Stream stream, Access access, std::uint64_t segme
   delivered_lines_ = cursor().post.items;
 }
 
-std::optional<std::uint64_t> Outbox::append(std::string_view lines, std::uint32_t count,
+std::optional<std::uint64_t> Outbox::append(std::string& lines, std::uint32_t count,
                                             const std::vector<Progress>& progress,
                                             std::uint64_t room_bytes) {
   ByteWriter write;
@@ -30,6 +30,12 @@ std::optional<std::uint64_t> Outbox::append(std::string_view lines, std::uint32_
   const auto bytes = frame_header_bytes + head.size() + compressed.size();
   if (bytes > room_bytes || !log_.append(std::array<std::string_view, 2>{head, compressed}, count))
     return std::nullopt;
+  {
+    const std::scoped_lock lock(newest_mutex_);
+    newest_frame_ = log_.end().frames - 1;
+    newest_lines_.swap(lines);
+    lines.clear();
+  }
   log_.sync();
   return bytes;
 }
@@ -60,7 +66,7 @@ std::uint64_t Outbox::waiting_lines() const {
 }
 
 Outbox::Reader::Reader(const Outbox& outbox, Position from, const OnDamage& on_damage)
-    : frames_(outbox.log_, from, [on_damage](Damage damage) {
+    : outbox_(outbox), frames_(outbox.log_, from, [on_damage](Damage damage) {
         damage.consequence =
             fmt::format("lost {} results that were waiting to be sent", damage.lost.items);
         on_damage(std::move(damage));
@@ -69,9 +75,17 @@ Outbox::Reader::Reader(const Outbox& outbox, Position from, const OnDamage& on_d
 std::optional<Post> Outbox::Reader::next() {
   const auto frame = frames_.next();
   if (!frame) return std::nullopt;
-  ByteReader reader(frame->payload);
-  reader.read<std::vector<Progress>>();
-  return Post{frame->position, frame->next(), frame->checksum, decompress(reader.rest())};
+  Post post{frame->position, frame->next(), frame->checksum};
+  if (const std::scoped_lock lock(outbox_.newest_mutex_);
+      outbox_.newest_frame_ == post.position.frames) {
+    post.lines.swap(outbox_.newest_lines_);
+  }
+  if (post.lines.empty()) {
+    ByteReader reader(frame->payload);
+    reader.read<std::vector<Progress>>();
+    post.lines = decompress(reader.rest());
+  }
+  return post;
 }
 
 }  // namespace tidemark

@@ -48,8 +48,9 @@ class Outbox {
   Outbox(Folder& folder, Stream stream, Access access, std::uint64_t segment_bytes,
          Position known_end);
 
-  // Returns the bytes stored and synced, or nothing if the disk or `room_bytes` is too small.
-  [[nodiscard]] std::optional<std::uint64_t> append(std::string_view lines, std::uint32_t count,
+  // Takes the lines and returns the bytes synced, or nothing if the disk or `room_bytes` is too
+  // small.
+  [[nodiscard]] std::optional<std::uint64_t> append(std::string& lines, std::uint32_t count,
                                                     const std::vector<Progress>& progress,
                                                     std::uint64_t room_bytes);
 
@@ -63,6 +64,7 @@ class Outbox {
     [[nodiscard]] Position position() const { return frames_.position(); }
 
    private:
+    const Outbox& outbox_;
     SegmentLog::Reader frames_;
   };
 
@@ -76,6 +78,11 @@ class Outbox {
   Mark<Cursor> cursor_;
   SegmentLog log_;
   std::atomic<std::uint64_t> delivered_lines_ = 0;
+
+  // The newest post's lines, which a reader that keeps up need not decompress.
+  mutable std::mutex newest_mutex_;
+  mutable std::string newest_lines_;
+  std::uint64_t newest_frame_ = 0;
 };
 
 }  // namespace tidemark

@@ -31,7 +31,7 @@ bool ParkedRecords::park(std::string_view identity, const ParkedRecord& record) 
   if (!sizes_.contains(name) && size_bytes_ + bytes > budget_bytes_) return false;
 
   const std::string unfinished = prefix_ + unfinished_suffix;
-  const auto file = folder_.create(unfinished);
+  const auto file = folder_.create(unfinished, Caching::usual);
   if (!file || !write_only_frame(*file, write.take())) return false;
   file->sync();
   folder_.rename(unfinished, name);
@@ -74,7 +74,7 @@ std::optional<ParkedRecord> ParkedRecords::read(const std::string& file,
 }
 
 void ParkedRecords::request_resend() {
-  if (!folder_.create(resend_request_name()))
+  if (!folder_.create(resend_request_name(), Caching::usual))
     throw std::runtime_error("the disk of the state folder is full");
 }
 

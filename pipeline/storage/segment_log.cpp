@@ -103,7 +103,7 @@ bool SegmentLog::append(std::span<const std::string_view> payload, std::uint32_t
 }
 
 bool SegmentLog::begin_segment() {
-  file_ = folder_.create(file_name(end_));
+  file_ = folder_.create(file_name(end_), caching_);
   if (!file_) return false;
   folder_.sync();
   const std::scoped_lock lock(mutex_);
@@ -127,10 +127,6 @@ void SegmentLog::roll() {
   segment = {offset_, true, end_};
   file_.reset();
   offset_ = 0;
-}
-
-void SegmentLog::drop_cache() {
-  if (file_) file_->drop_cache();
 }
 
 void SegmentLog::trim_before(std::uint64_t frame) {

@@ -25,8 +25,11 @@ class SegmentLog {
   void sync();
   // The next frame starts a segment, so that all before it can be trimmed.
   void roll();
-  // Drops the pages of the last segment from memory, if it is not going to be read.
-  void drop_cache();
+  // From the next segment on, which it starts.
+  void bypass_cache() {
+    caching_ = Caching::bypass;
+    roll();
+  }
 
   // Removes the segments that hold nothing from this frame on.
   void trim_before(std::uint64_t frame);
@@ -75,6 +78,7 @@ class SegmentLog {
   const std::uint64_t segment_bytes_;
 
   // The appending thread's.
+  Caching caching_ = Caching::usual;
   std::unique_ptr<File> file_;
   std::uint64_t offset_ = 0;
   Position end_;

@@ -53,7 +53,7 @@ std::optional<CheckpointHead> Store::check_format_and_read_head() {
       report({format_name, 0, file ? file->size() : 0, {}, "nothing was lost"});
     }
     if (access_ == Access::exclusive) {
-      const auto file = folder_.create(format_name);
+      const auto file = folder_.create(format_name, Caching::usual);
       if (!file || !write_only_frame(*file, bytes_of(format_version))) {
         throw std::runtime_error("the disk of the state folder is full");
       }

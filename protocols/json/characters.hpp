@@ -5,7 +5,8 @@
 namespace tidemark {
 
 constexpr bool is_json_space(char character) {
-  return character == ' ' || character == '\n' || character == '\r' || character == '\t';
+  return character <= ' ' &&
+         (character == ' ' || character == '\n' || character == '\r' || character == '\t');
 }
 constexpr bool is_opener(char character) { return character == '{' || character == '['; }
 constexpr bool is_closer(char character) { return character == '}' || character == ']'; }

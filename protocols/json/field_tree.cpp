@@ -29,8 +29,8 @@ Field& FieldTree::find_child(const Field& parent, std::string_view key) {
 }
 
 Field& FieldTree::child(const Field& parent, std::string_view key) {
-  if (&parent == &ignored_ || parent.path.size() + key.size() > longest_name_bytes) return ignored_;
-  if (Field& known = find_child(parent, key); &known != &ignored_) return known;
+  if (parent.is_ignored || parent.path.size() + key.size() > longest_name_bytes) return ignored_;
+  if (Field& known = find_child(parent, key); !known.is_ignored) return known;
 
   Field& field = fields_.emplace_back();
   field.is_top_level = &parent == &root_;

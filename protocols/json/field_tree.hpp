@@ -14,6 +14,7 @@ struct Field {
   std::string path;
   Slots slots = 0;
   bool is_top_level = false;
+  bool is_ignored = false;
   // What came first inside it, and next after it, the last time.
   Field* first = nullptr;
   Field* next = nullptr;
@@ -64,7 +65,7 @@ class FieldTree {
 
   const FieldRoles& roles_;
   Field root_;
-  Field ignored_;
+  Field ignored_{.is_ignored = true};
   std::deque<Field> fields_;
   boost::unordered_flat_map<Place, Field*, PlaceHash> by_place_;
 };

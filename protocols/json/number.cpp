@@ -6,24 +6,38 @@
 
 namespace tidemark {
 
-const char* Decimal::scan_exponent(const char* text) {
+std::optional<Decimal> Decimal::finish(Decimal number, std::string_view mantissa,
+                                       std::string_view exponent_text) {
+  number.digits = 0;
+  for (const char character : mantissa) {
+    if (!is_digit(character)) continue;
+    if (number.digits < eighteen_digits) {
+      number.digits = number.digits * 10 + static_cast<unsigned>(character - '0');
+    } else {
+      number.truncated = number.truncated || character != '0';
+      ++number.exponent;
+    }
+  }
+  if (exponent_text.empty()) return number;
+
   constexpr std::int32_t beyond_any_double = 100'000'000;
-  is_integer = false;
-  const bool downward = *text == '-';
-  if (downward || *text == '+') ++text;
-  if (!is_digit(*text)) return nullptr;
+  exponent_text.remove_prefix(1);
+  const bool downward = exponent_text.starts_with('-');
+  if (downward || exponent_text.starts_with('+')) exponent_text.remove_prefix(1);
+  if (exponent_text.empty() || !std::ranges::all_of(exponent_text, is_digit)) return std::nullopt;
   std::int32_t written = 0;
-  for (; is_digit(*text); ++text)
-    written = std::min(written * 10 + (*text - '0'), beyond_any_double);
-  exponent += downward ? -written : written;
-  return text;
+  for (const char digit : exponent_text)
+    written = std::min(written * 10 + (digit - '0'), beyond_any_double);
+  number.exponent += downward ? -written : written;
+  number.is_integer = false;
+  return number;
 }
 
-double Decimal::convert_exactly(std::string_view text) const {
+double Decimal::convert_exactly(std::string_view text, bool is_large) {
   double value = 0;
   const auto result = std::from_chars(text.begin(), text.end(), value);
-  const bool too_large = result.ec == std::errc::result_out_of_range && exponent > 0;
-  return too_large ? std::numeric_limits<double>::infinity() : value;
+  const bool overflowed = result.ec == std::errc::result_out_of_range && is_large;
+  return overflowed ? std::numeric_limits<double>::infinity() : value;
 }
 
 }  // namespace tidemark

@@ -9,6 +9,11 @@ namespace {
 
 constexpr std::string_view unnamed_event = "event";
 
+[[gnu::noinline]] std::string_view join(std::string_view left, std::string_view right,
+                                        std::string& joined) {
+  return joined = fmt::format("{}/{}", left, right);
+}
+
 bool has_number_besides(const Record& record, Slots labels) {
   return std::ranges::any_of(record.numbers, [&](const Record::Number& number) {
     return (number.field->slots & labels) == 0;
@@ -37,9 +42,10 @@ void RecordDecoder::begin_text(const Origin& origin, BatchBuilder& out) {
   out_ = &out;
 }
 
-bool RecordDecoder::decode(const Record& record, const Record* envelope) {
+// Flattened, as this runs for every record and is many small steps.
+[[gnu::flatten]] bool RecordDecoder::decode(const Record& record, const Record* envelope) {
   if (!note_arrival(record)) return false;
-  if (!record.problem.empty()) return fail(record.problem);
+  if (!record.problem.empty()) return fail("{}", record.problem);
   Label device;
   std::optional<Time> promise;
   if (!find_device(record, envelope, device) || !find_promise(record, promise)) return false;
@@ -58,7 +64,7 @@ bool RecordDecoder::decode(const Record& record, const Record* envelope) {
   const Record::Number* value = nullptr;
   if (!find_time(record, envelope, next_)) return false;
   if (name.text.size() > longest_name_bytes) {
-    return fail(fmt::format("the name is longer than {} bytes", longest_name_bytes));
+    return fail("the name is longer than {} bytes", longest_name_bytes);
   }
   if (!name.text.empty() && !find_value(record, value)) return false;
 
@@ -80,7 +86,7 @@ bool RecordDecoder::decode(const Record& record, const Record* envelope) {
 
 bool RecordDecoder::decode_envelope(Record& envelope) {
   if (!note_arrival(envelope)) return false;
-  if (!envelope.problem.empty()) return fail("in the envelope, " + envelope.problem);
+  if (!envelope.problem.empty()) return fail("in the envelope, {}", envelope.problem);
   std::optional<Time> promise;
   if (!find_promise(envelope, promise)) return false;
   std::erase_if(envelope.numbers, [](const auto& number) { return !number.field->is_top_level; });
@@ -130,8 +136,8 @@ Slots RecordDecoder::own_labels(const Record& record) {
          find_label(Role::id, record, nullptr, joined).own_slots;
 }
 
-RecordDecoder::Label RecordDecoder::find_label(Role role, const Record& record,
-                                               const Record* envelope, std::string& joined) {
+inline RecordDecoder::Label RecordDecoder::find_label(Role role, const Record& record,
+                                                      const Record* envelope, std::string& joined) {
   const Slots own = record.naming & roles_.slots_of(role);
   const Slots lent = envelope != nullptr ? envelope->naming & roles_.slots_of(role) : 0;
   if ((own | lent) == 0) return {};
@@ -140,31 +146,31 @@ RecordDecoder::Label RecordDecoder::find_label(Role role, const Record& record,
     const int slot = std::countr_zero(slots);
     return ((own >> slot & 1) != 0 ? record : *envelope).found[slot].value;
   };
-  Label label{part(parts).text, parts & own, part(parts).is_fractional()};
+  std::string_view text = part(parts).text;
+  bool has_fraction = part(parts).is_fractional();
   for (Slots rest = parts & (parts - 1); rest != 0; rest &= rest - 1) {
-    joined = fmt::format("{}/{}", label.text, part(rest).text);
-    label.text = joined;
-    label.has_fraction = label.has_fraction || part(rest).is_fractional();
+    text = join(text, part(rest).text, joined);
+    has_fraction = has_fraction || part(rest).is_fractional();
   }
-  return label;
+  return {text, parts & own, has_fraction};
 }
 
-bool RecordDecoder::find_device(const Record& record, const Record* envelope, Label& device) {
+inline bool RecordDecoder::find_device(const Record& record, const Record* envelope,
+                                       Label& device) {
   device = find_label(Role::device, record, envelope, joined_device_);
   if (device.text.empty()) device.text = origin_.device;
-  if (device.text.empty()) {
-    const std::string fields = roles_.list(Role::device);
-    return fail(
-        fmt::format("no device: found no text or integer{}; set --device-field or --default-device",
-                    fields.empty() ? "" : " under " + fields));
-  }
-  if (device.text.size() > longest_name_bytes) {
-    return fail(fmt::format("the device is longer than {} bytes", longest_name_bytes));
-  }
-  if (device.has_fraction) {
-    return fail(fmt::format("the device {} is neither text nor an integer", device.text));
-  }
-  return true;
+  const bool is_valid =
+      !device.text.empty() && device.text.size() <= longest_name_bytes && !device.has_fraction;
+  return is_valid || fail_on_device(device.text);
+}
+
+[[gnu::noinline]] bool RecordDecoder::fail_on_device(std::string_view device) {
+  if (device.size() > longest_name_bytes)
+    return fail("the device is longer than {} bytes", longest_name_bytes);
+  if (!device.empty()) return fail("the device {} is neither text nor an integer", device);
+  const std::string fields = roles_.list(Role::device);
+  return fail("no device: found no text or integer{}; set --device-field or --default-device",
+              fields.empty() ? "" : " under " + fields);
 }
 
 bool RecordDecoder::find_time(const Record& record, const Record* envelope, Event& event) {
@@ -187,8 +193,7 @@ bool RecordDecoder::find_promise(const Record& record, std::optional<Time>& prom
 bool RecordDecoder::read_time(const Record::Found& found, Time& time) {
   const ParsedTime parsed = parse_time(found.value, options_, arrival.time.value_or(origin_.now));
   if (parsed.problem != nullptr) {
-    return fail(
-        fmt::format("{}: the time {} {}", found.field->path, found.value.show(), parsed.problem));
+    return fail("{}: the time {} {}", found.field->path, found.value.show(), parsed.problem);
   }
   if (parsed.rests_on_arrival) arrival.used = true;
   time = parsed.time;
@@ -203,7 +208,7 @@ bool RecordDecoder::find_value(const Record& record, const Record::Number*& valu
     if (number.field == found->field) value = &number;
   }
   return value != nullptr ||
-         fail(fmt::format("{}: {} is not a number", found->field->path, found->value.show()));
+         fail("{}: {} is not a number", found->field->path, found->value.show());
 }
 
 void RecordDecoder::begin_record(std::string_view device, std::string_view id) {
@@ -227,7 +232,7 @@ void RecordDecoder::add_numbers(const Record& record, std::string_view name,
 
 void RecordDecoder::add_reading(std::string_view series, std::optional<double> value) {
   if (!filter_.keeps(series)) return;
-  add(value ? Event::Kind::reading : Event::Kind::valueless, out_->intern(series),
+  add(value ? Event::Kind::reading : Event::Kind::valueless, out_->intern_name(series),
       value.value_or(0));
 }
 
@@ -248,8 +253,10 @@ void RecordDecoder::add(Event::Kind kind, TextId name, double value) {
              std::exchange(next_.role, Event::Role::continues_record), next_.stamped});
 }
 
-bool RecordDecoder::fail(std::string problem) {
-  problem_ = std::move(problem);
+template <typename... Values>
+[[gnu::noinline]] bool RecordDecoder::fail(fmt::format_string<Values...> format,
+                                           Values&&... values) {
+  problem_ = fmt::format(format, std::forward<Values>(values)...);
   return false;
 }
 

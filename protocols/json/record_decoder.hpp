@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include "pipeline/events/batch_builder.hpp"
 #include "protocols/json/record.hpp"
 #include "protocols/json/series_filter.hpp"
@@ -67,7 +69,9 @@ class RecordDecoder {
   void begin_record(std::string_view device, std::string_view id);
   void end_record(std::string_view id, const std::optional<Time>& promise);
   void add_envelope_promise(const std::optional<Time>& promise);
-  bool fail(std::string problem);
+  bool fail_on_device(std::string_view device);
+  template <typename... Values>
+  bool fail(fmt::format_string<Values...> format, Values&&... values);
 
   const ReadOptions& options_;
   const FieldRoles& roles_;

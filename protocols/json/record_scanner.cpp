@@ -10,18 +10,18 @@
 namespace tidemark {
 namespace {
 
+bool may_be_switch(std::string_view text) {
+  const int first = *text.data() | 0x20;
+  return text.size() <= 5 && (first == 'o' || first == 't' || first == 'f');
+}
+
 std::optional<double> switch_position(std::string_view text) {
   const auto is = [&](std::string_view word) {
-    return text.size() == word.size() && (text[0] | 0x20) == word[0] &&
-           ::strncasecmp(text.data(), word.data(), word.size()) == 0;
+    return text.size() == word.size() && ::strncasecmp(text.data(), word.data(), word.size()) == 0;
   };
   if (is("on") || is("true")) return 1;
   if (is("off") || is("false")) return 0;
   return std::nullopt;
-}
-
-bool is_whole_number(std::string_view terminated, Decimal& number) {
-  return number.scan(terminated.data()) == terminated.data() + terminated.size();
 }
 
 // Half of a surrogate pair, as a cut emoji leaves, is valid syntax that no UTF-8 can hold.
@@ -37,9 +37,8 @@ bool escapes_are_well_formed(std::string_view text) {
   return true;
 }
 
-// Of two spellings of one default name, the same one wins in whichever order they come.
-bool is_better_spelling(const Field& field, const Field& other, std::string_view exact) {
-  return other.path != exact && (field.path == exact || field.path < other.path);
+std::string show_token(std::string_view token) {
+  return Scalar{.text = token, .type = Scalar::Type::number}.show();
 }
 
 }  // namespace
@@ -52,6 +51,80 @@ RecordScanner::RecordScanner(const FieldRoles& roles)
 
 void RecordScanner::begin_text(std::string_view text) {
   text_has_escapes_ = text.find('\\') != std::string_view::npos;
+}
+
+// The first five are forced inline, which keeps a value in registers from its text to its record.
+[[gnu::always_inline]] inline void RecordScanner::keep(const Field& field, Scalar value) {
+  Record& record = *record_;
+  const Slots slots = (record.present & field.slots) == 0 ? field.slots : slots_won_by(field);
+  for (Slots left = slots; left != 0; left &= left - 1) {
+    Record::Found& found = record.found[std::countr_zero(left)];
+    found.value = value;
+    found.field = &field;
+  }
+  const bool is_naming = value.type <= Scalar::Type::number && !value.text.empty();
+  record.present |= slots;
+  record.naming = is_naming ? record.naming | slots : record.naming & ~slots;
+}
+
+[[gnu::always_inline]] inline void RecordScanner::add_number(const Field& field, double value) {
+  if (!field.is_ignored) {
+    record_->numbers.emplace_back() = {&field, value};
+  } else if (record_->problem.empty()) {
+    spoil(fmt::format("a number's key is longer than {} bytes", longest_name_bytes));
+  }
+}
+
+[[gnu::always_inline]] inline bool RecordScanner::scan_text(ondemand::value& value,
+                                                            std::string_view token,
+                                                            const Field& field) {
+  if (token.size() < 2) return fail(simdjson::UNCLOSED_STRING);
+  std::string_view text(token.data() + 1, token.size() - 2);
+  if (text_has_escapes_ && text.find('\\') != std::string_view::npos) [[unlikely]] {
+    const auto unescaped = unescape(value, text);
+    if (!unescaped) return false;
+    text = *unescaped;
+  } else if (const auto code = value.get_raw_json_string().error()) {
+    return fail(code);
+  }
+
+  Decimal number;
+  const bool is_numeric = number.scan(text);
+  if (field.slots != 0) keep(field, {text, number, Scalar::Type::text, is_numeric});
+  if ((field.slots & never_readings_) != 0) return true;
+  if (is_numeric) {
+    // Text such as the hash 12e4567 only looks like a number.
+    if (const double reading = number.to_double(text); std::isfinite(reading))
+      add_number(field, reading);
+  } else if (may_be_switch(text)) {
+    if (const auto position = switch_position(text)) add_number(field, *position);
+  }
+  return true;
+}
+
+[[gnu::always_inline]] inline bool RecordScanner::scan_number(std::string_view token,
+                                                              const Field& field) {
+  Decimal number;
+  if (!number.scan(token)) return fail_on_token(token);
+  if (field.slots != 0) keep(field, {token, number, Scalar::Type::number, true});
+  if ((field.slots & never_readings_) != 0) return true;
+  const double reading = number.to_double(token);
+  if (std::isfinite(reading)) {
+    add_number(field, reading);
+  } else {
+    spoil(fmt::format("{}: {} is too large for a number", field.path, show_token(token)));
+  }
+  return true;
+}
+
+[[gnu::always_inline]] inline bool RecordScanner::scan_value(ondemand::value& value, Field& field,
+                                                             int depth) {
+  const std::string_view token = value.raw_json_token();
+  if (token.empty()) return fail_on_token(token);
+  if (token[0] == '"') return scan_text(value, trim_end(token), field);
+  if (token[0] == '-' || Decimal::is_digit(token[0])) return scan_number(trim_end(token), field);
+  return is_opener(token[0]) ? scan_nested(value, field, depth + 1)
+                             : scan_literal(trim_end(token), field);
 }
 
 bool RecordScanner::scan(ondemand::object& object, Record& record, int depth,
@@ -134,20 +207,11 @@ Field& RecordScanner::look_up(Field& parent, std::string_view key, Field**& expe
     return tree_->ignored();
   }
   Field& field = tree_->child(parent, key);
-  if (&field != &tree_->ignored()) {
+  if (!field.is_ignored) {
     *expected = &field;
     expected = &field.next;
   }
   return field;
-}
-
-inline bool RecordScanner::scan_value(ondemand::value& value, Field& field, int depth) {
-  const std::string_view token = value.raw_json_token();
-  // Read through the pointer: at the end of the input the token is empty, and padding follows.
-  const char first = *token.data();
-  if (first == '"' && !token.empty()) return scan_text(value, token, field);
-  if (first == '-' || (first >= '0' && first <= '9')) return scan_number(token, field);
-  return is_opener(first) ? scan_nested(value, field, depth + 1) : scan_literal(token, field);
 }
 
 bool RecordScanner::scan_nested(ondemand::value& value, Field& field, int depth) {
@@ -161,89 +225,42 @@ bool RecordScanner::scan_nested(ondemand::value& value, Field& field, int depth)
   return scan_object(object, field, depth);
 }
 
-inline bool RecordScanner::scan_text(ondemand::value& value, std::string_view token,
-                                     const Field& field) {
-  Scalar scalar{.text = trim_end(token), .type = Scalar::Type::text};
-  if (scalar.text.size() < 2) return fail(simdjson::UNCLOSED_STRING);
-  std::string_view& text = scalar.text = {token.data() + 1, scalar.text.size() - 2};
-  if (text_has_escapes_ && text.find('\\') != std::string_view::npos) [[unlikely]] {
-    if (!unescape(value, text)) return false;
-    scalar.is_numeric =
-        is_whole_number(std::string(text.substr(0, longest_name_bytes)), scalar.number) &&
-        text.size() <= longest_name_bytes;
-  } else {
-    if (const auto code = value.get_raw_json_string().error()) return fail(code);
-    scalar.is_numeric = is_whole_number(text, scalar.number);
+// The result is followed by padding, as text in the input is.
+std::optional<std::string_view> RecordScanner::unescape(ondemand::value& value,
+                                                        std::string_view escaped) {
+  std::string_view text;
+  if (value.get_string().get(text) == simdjson::SUCCESS && simdjson::validate_utf8(text)) {
+    // The parser's buffer has room after each string, which only the next one will overwrite.
+    const_cast<char*>(text.data())[text.size()] = '"';
+    return text;
   }
-
-  if (field.slots != 0) keep(field, scalar);
-  if ((field.slots & never_readings_) != 0) return true;
-  if (scalar.is_numeric) {
-    // Text such as the hash 12e4567 only looks like a number.
-    if (const double number = scalar.number.to_double(text); std::isfinite(number))
-      add_number(field, number);
-  } else if (const auto position = switch_position(text)) {
-    add_number(field, *position);
+  if (!escapes_are_well_formed(escaped)) {
+    fail(simdjson::STRING_ERROR);
+    return std::nullopt;
   }
-  return true;
-}
-
-bool RecordScanner::unescape(ondemand::value& value, std::string_view& text) {
-  const std::string_view escaped = text;
-  if (value.get_string().get(text) == simdjson::SUCCESS && simdjson::validate_utf8(text))
-    return true;
-  if (!escapes_are_well_formed(escaped)) return fail(simdjson::STRING_ERROR);
   spoil("a string has half of a surrogate pair");
-  text = {};
-  return true;
-}
-
-inline bool RecordScanner::scan_number(std::string_view token, const Field& field) {
-  Scalar scalar{.text = trim_end(token), .type = Scalar::Type::number, .is_numeric = true};
-  if (!is_whole_number(scalar.text, scalar.number)) return fail_on_token(token);
-  if (field.slots != 0) keep(field, scalar);
-  if ((field.slots & never_readings_) != 0) return true;
-  const double number = scalar.number.to_double(scalar.text);
-  if (std::isfinite(number)) {
-    add_number(field, number);
-  } else {
-    spoil(fmt::format("{}: {} is too large for a number", field.path, scalar.show()));
-  }
-  return true;
+  return escaped;
 }
 
 bool RecordScanner::scan_literal(std::string_view token, const Field& field) {
-  const Scalar scalar{.text = trim_end(token), .type = Scalar::Type::boolean};
-  if (scalar.text == "null") return true;
-  if (scalar.text != "true" && scalar.text != "false") return fail_on_token(token);
-  if (field.slots != 0) keep(field, scalar);
-  if ((field.slots & never_readings_) == 0) add_number(field, scalar.text == "true" ? 1 : 0);
+  if (token == "null") return true;
+  if (token != "true" && token != "false") return fail_on_token(token);
+  if (field.slots != 0) keep(field, {.text = token, .type = Scalar::Type::boolean});
+  if ((field.slots & never_readings_) == 0) add_number(field, token == "true" ? 1 : 0);
   return true;
 }
 
-inline void RecordScanner::keep(const Field& field, const Scalar& value) {
-  Record& record = *record_;
-  const bool is_naming = value.type <= Scalar::Type::number && !value.text.empty();
-  for (Slots left = field.slots; left != 0; left &= left - 1) {
-    const int slot = std::countr_zero(left);
-    const Slots bit = Slots{1} << slot;
-    Record::Found& found = record.found[slot];
-    if ((record.present & bit) != 0 && found.field != &field &&
-        !is_better_spelling(field, *found.field, roles_.name_of(slot))) [[unlikely]] {
-      continue;
-    }
-    found = {value, &field};
-    record.present |= bit;
-    record.naming = is_naming ? record.naming | bit : record.naming & ~bit;
+// Of two spellings of one default name, the same one wins in whichever order they come.
+Slots RecordScanner::slots_won_by(const Field& field) const {
+  Slots won = field.slots;
+  for (Slots taken = field.slots & record_->present; taken != 0; taken &= taken - 1) {
+    const int slot = std::countr_zero(taken);
+    const auto rank = [&](const Field& of) {
+      return std::pair<bool, std::string_view>(of.path != roles_.name_of(slot), of.path);
+    };
+    if (rank(*record_->found[slot].field) < rank(field)) won &= ~(Slots{1} << slot);
   }
-}
-
-inline void RecordScanner::add_number(const Field& field, double value) {
-  if (&field != &tree_->ignored()) {
-    record_->numbers.push_back({&field, value});
-  } else if (record_->problem.empty()) {
-    spoil(fmt::format("a number's key is longer than {} bytes", longest_name_bytes));
-  }
+  return won;
 }
 
 void RecordScanner::spoil(std::string problem) {
@@ -251,10 +268,9 @@ void RecordScanner::spoil(std::string problem) {
 }
 
 bool RecordScanner::fail_on_token(std::string_view token) {
-  const Scalar shown{.text = trim_end(token), .type = Scalar::Type::number};
-  if (shown.text.empty() || shown.text == "," || is_closer(shown.text[0]))
+  if (token.empty() || token == "," || is_closer(token[0]))
     return fail("broken JSON: a value is missing");
-  return fail(fmt::format("broken JSON: {} is not a JSON value", shown.show()));
+  return fail(fmt::format("broken JSON: {} is not a JSON value", show_token(token)));
 }
 
 bool RecordScanner::fail(simdjson::error_code code) {

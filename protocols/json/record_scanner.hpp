@@ -40,9 +40,10 @@ class RecordScanner {
   bool scan_text(ondemand::value& value, std::string_view token, const Field& field);
   bool scan_number(std::string_view token, const Field& field);
   bool scan_literal(std::string_view token, const Field& field);
-  bool unescape(ondemand::value& value, std::string_view& text);
+  std::optional<std::string_view> unescape(ondemand::value& value, std::string_view escaped);
   Field& look_up(Field& parent, std::string_view key, Field**& expected);
-  void keep(const Field& field, const Scalar& value);
+  void keep(const Field& field, Scalar value);
+  [[nodiscard]] Slots slots_won_by(const Field& field) const;
   void add_number(const Field& field, double value);
   void spoil(std::string problem);
   bool fail_on_token(std::string_view token);

@@ -21,14 +21,17 @@ void Intake::await(Waiter waiter) {
 
 void Intake::submit() {
   if (waiters_.empty()) return;
+  const std::size_t senders = waiters_.size();
   auto done = [executor = loop_.executor(),
                waiters = std::exchange(waiters_, {})](Hindrance hindrance) mutable {
     asio::post(executor, [hindrance, waiters = std::move(waiters)] {
       for (const Waiter& waiter : waiters) waiter(hindrance);
     });
   };
-  inlet_.submit(
-      {.batch = builder_.take(), .waits_for_room = waits_for_room_, .done = std::move(done)});
+  inlet_.submit({.batch = builder_.take(),
+                 .senders = senders,
+                 .waits_for_room = waits_for_room_,
+                 .done = std::move(done)});
 }
 
 }  // namespace tidemark
