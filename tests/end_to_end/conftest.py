@@ -1,0 +1,59 @@
+"""Fixtures. TIDEMARK names the binary; TIDEMARK_SANITIZED=1 says that it has sanitizers."""
+
+from contextlib import ExitStack
+from functools import partial
+from itertools import count
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support.agent import Agent  # noqa: E402
+from support.collector import Collector  # noqa: E402
+from support.routes import ROUTES, read_through  # noqa: E402
+
+
+@pytest.fixture
+def start_agent(tmp_path):
+    """Starts agents, all on one state folder. Any left running must exit 0 on SIGTERM."""
+    numbers = count()
+
+    def clean_up(agent):
+        print(agent.log())  # Shown if the test failed.
+        if not agent.ended:
+            agent.stop()
+
+    def start(*flags, state_dir=tmp_path / "state", **options):
+        agent = Agent(tmp_path / f"agent-{next(numbers)}", state_dir, flags, **options)
+        agents.callback(clean_up, agent)
+        agent.wait_until_listening()
+        return agent
+
+    with ExitStack() as agents:
+        yield start
+
+
+@pytest.fixture
+def absent_collector():
+    collector = Collector()
+    yield collector
+    collector.close()
+
+
+@pytest.fixture
+def collector():
+    collector = Collector()
+    collector.come_up()
+    yield collector
+    collector.close()
+
+
+@pytest.fixture(params=ROUTES)
+def route(request):
+    return request.param
+
+
+@pytest.fixture
+def read(route, start_agent):
+    """`read(body, *flags)` gives an Outcome. The test runs once for each route."""
+    return partial(read_through, route, start_agent)

@@ -1,0 +1,1 @@
+"""What the tests share: the program, an agent, a collector, raw clients and records."""
