@@ -1,6 +1,6 @@
 """Fixtures. TIDEMARK names the binary; TIDEMARK_SANITIZED=1 says that it has sanitizers."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 from itertools import count
 
@@ -14,8 +14,17 @@ from support.routes import ROUTES, read_through  # noqa: E402
 
 
 @pytest.fixture
-def start_agent(tmp_path):
-    """Starts agents, all on one state folder. Any left running must exit 0 on SIGTERM."""
+def make_collector():
+    with ExitStack() as collectors:
+        yield lambda: collectors.enter_context(closing(Collector()))
+
+
+@pytest.fixture
+def start_agent(tmp_path, make_collector):
+    """Starts agents, all on one state folder. Any left running must exit 0 on SIGTERM.
+
+    Asking for `make_collector` keeps every collector's port held until the agents have stopped.
+    """
     numbers = count()
 
     def clean_up(agent):
@@ -34,18 +43,15 @@ def start_agent(tmp_path):
 
 
 @pytest.fixture
-def absent_collector():
-    collector = Collector()
-    yield collector
-    collector.close()
+def absent_collector(make_collector):
+    return make_collector()
 
 
 @pytest.fixture
-def collector():
-    collector = Collector()
+def collector(make_collector):
+    collector = make_collector()
     collector.come_up()
-    yield collector
-    collector.close()
+    return collector
 
 
 @pytest.fixture(params=ROUTES)

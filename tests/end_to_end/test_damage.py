@@ -43,7 +43,7 @@ def groups(records):
     found = Counter()
     for device, count in counts(records).items():
         found[device.split("-")[0]] += count
-    found["side"] = len({side["raw"] for side in sides(records)})
+    found["side"] = len({side["raw"] for side in sides(records) if "raw" in side})
     return {group: found[group] for group in EVERYTHING}
 
 
@@ -120,8 +120,8 @@ def test_damage_is_reported_and_costs_only_what_the_file_held(folder, start_agen
 
     damage, output = start_and_drain(start_agent)
     assert any(kind in report for report in damage)
-    assert groups(output) == exported
-    assert {**exported, kind: 10} == EVERYTHING
+    assert {**groups(output), kind: 10} == EVERYTHING
+    assert exported == groups(output)
     if kind != "checkpoint":
         assert exported[kind] >= {flipped: 9, cut: 4}.get(harm, 0)
     state("verify", folder, 0)

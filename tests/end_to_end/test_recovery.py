@@ -1,6 +1,8 @@
 """Restarts, clean and not: nothing acknowledged is lost or counted twice."""
 
 import random
+import socket
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -108,6 +110,19 @@ def test_other_flags_leave_the_generation_alone(start_agent):
                         "--side-output", "drop", "--max-disk", "1GiB")
     agent.upload([reading(1, 2), promise(60)])
     assert panes(agent.finish()) == [(0, 0, "on_time", 3)]
+
+
+def test_a_renamed_host_keeps_its_source_and_its_windows(start_agent):
+    renamed = ["unshare", "--uts", "sh", "-c", 'hostname renamed && exec "$@"', "sh"]
+    if subprocess.run([*renamed, "true"], capture_output=True).returncode:
+        pytest.skip("needs leave to give a process its own host name")
+    agent = start_agent()
+    agent.upload(reading(0, 1))
+    agent.stop()
+    agent = start_agent(wrapper=renamed)
+    agent.upload([reading(1, 2), promise(60)])
+    [pane] = agent.finish()
+    assert (pane["source"], pane["sum"]) == (socket.gethostname(), 3)
 
 
 def test_each_new_folder_has_its_own_generation(start_agent, tmp_path):

@@ -58,6 +58,8 @@ class Agent:
         return self.output()
 
     def connect(self, listener="http"):
+        if self.ended:
+            raise ConnectionRefusedError("the agent has ended, and its ports may be another's")
         return Connection(self.ports[listener])
 
     def post(self, body, headers=None, target="/v1/events"):
