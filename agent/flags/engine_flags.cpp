@@ -18,16 +18,21 @@ constexpr std::uint64_t most_shards = 256;
 
 std::string comma_separated(const auto& items) { return fmt::to_string(fmt::join(items, ",")); }
 
+FieldList parse_fields(const std::string& text, bool may_join) {
+  if (text == "none") return {{}, false};
+  if (!may_join && text.find('+') != std::string::npos) {
+    throw std::invalid_argument("'" + text +
+                                "': only a device, a name or an id can be joined with +");
+  }
+  parse_list(text, ",+");  // Refuses an empty part.
+  return {parse_list(text), false};
+}
+
 void add_field_flag(FlagSet& flags, const std::string& flag, std::string_view help,
                     FieldList& fields, bool may_join) {
-  flags.add(flag, "FIELDS", "", fmt::format("{} [{}]", help, comma_separated(fields.names)),
-            [&fields, may_join](const std::string& text) {
-              if (!may_join && text.find('+') != std::string::npos) {
-                throw std::invalid_argument(
-                    "'" + text + "': only a device, a name or an id can be joined with +");
-              }
-              fields = {text == "none" ? std::vector<std::string>{} : parse_list(text), false};
-            });
+  flags.add(
+      flag, "FIELDS", "", fmt::format("{} [{}]", help, comma_separated(fields.names)),
+      [&fields, may_join](const std::string& text) { fields = parse_fields(text, may_join); });
 }
 
 TimeUnit parse_time_unit(const std::string& text) {

@@ -87,9 +87,11 @@ double parse_share(const std::string& text) {
   return share;
 }
 
-std::vector<std::string> parse_list(const std::string& text) {
+std::vector<std::string> parse_list(const std::string& text, std::string_view separators) {
   std::vector<std::string> items;
-  boost::split(items, text, [](char character) { return character == ','; });
+  boost::split(items, text, [&](char character) {
+    return separators.find(character) != std::string_view::npos;
+  });
   for (std::string& item : items) {
     boost::trim(item);
     if (item.empty()) refuse(text, "has an empty item");

@@ -16,8 +16,7 @@ std::uint64_t parse_size(const std::string& text, std::uint64_t least, std::uint
 std::uint64_t parse_count(const std::string& text, std::uint64_t least, std::uint64_t most);
 // `10%` is 0.1.
 double parse_share(const std::string& text);
-// Comma-separated.
-std::vector<std::string> parse_list(const std::string& text);
+std::vector<std::string> parse_list(const std::string& text, std::string_view separators = ",");
 // For a name that goes into results.
 std::string parse_name(const std::string& text);
 

@@ -129,6 +129,11 @@ void share_out_memory(AgentOptions& options, const Given& given) {
 
 }  // namespace
 
+std::uint32_t random_generation() {
+  std::random_device random;
+  return std::uniform_int_distribution<std::uint32_t>(1)(random);
+}
+
 void add_state_folder_flag(FlagSet& flags, std::filesystem::path& folder) {
   folder = default_state_folder();
   flags.add("--state-dir", "FOLDER", "", "[$STATE_DIRECTORY, else $XDG_STATE_HOME/tidemark]",
@@ -171,8 +176,7 @@ std::optional<AgentOptions> parse_agent_options(const Arguments& arguments) {
   pipeline.rules = engine.rules;
   pipeline.keep_saved_source = !engine.source_is_given;
   pipeline.format = ndjson_format();
-  std::random_device random;
-  pipeline.rules.generation = std::uniform_int_distribution<std::uint32_t>(1)(random);
+  pipeline.rules.generation = random_generation();
   share_out_memory(options, given);
   return options;
 }

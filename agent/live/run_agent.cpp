@@ -30,7 +30,7 @@ sigset_t block_stop_signals() {
 }  // namespace
 
 int run_agent(const Arguments& arguments) {
-  const auto options = parse_agent_options(arguments);
+  auto options = parse_agent_options(arguments);
   if (!options) return EXIT_SUCCESS;
   const sigset_t stop_signals = block_stop_signals();
 
@@ -38,6 +38,7 @@ int run_agent(const Arguments& arguments) {
   const auto upstream = open_destination(options->upstream);
   const auto side = open_destination(options->side_output);
   Pipeline pipeline(options->pipeline, *folder, {{upstream.get(), side.get()}});
+  options->reading.largest_storable_bytes = pipeline.largest_storable_bytes();
   // The ports come first: an agent that cannot have them must not flush a query or send anything.
   Servers servers(*options, pipeline);
   pipeline.start(quick_recovery);

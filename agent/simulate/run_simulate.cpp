@@ -10,9 +10,10 @@
 #include "agent/simulate/fleet.hpp"
 #include "pipeline/delivery/backoff.hpp"
 #include "pipeline/log/sequencer.hpp"
+#include "pipeline/text.hpp"
+#include "protocols/http/http_client.hpp"
 #include "protocols/json/json_writer.hpp"
 #include "protocols/json/timestamp.hpp"
-#include "protocols/upstream/destinations.hpp"
 
 namespace tidemark {
 namespace {
@@ -96,17 +97,21 @@ std::string_view encode(const Fleet::Upload& upload, Time arrival, JsonWriter& j
   return json.raw("]}\n").view();
 }
 
-// Retries as a careful device would, under one key.
-void deliver(Destination& agent, std::string_view upload, const std::string& key) {
+// Retries as a careful device would, under one key. But an agent that has never answered, or that
+// refuses the request itself, is most likely a wrong --to.
+void deliver(HttpClient& agent, std::string_view upload, const std::string& key,
+             bool has_answered) {
   std::optional<Backoff> backoff;
   for (Duration waited{};;) {
-    const Outcome outcome = agent.send(upload, key);
-    if (outcome.status == Outcome::Status::delivered) return;
-    if (outcome.status != Outcome::Status::unavailable || waited >= give_up_after) {
-      throw std::runtime_error(fmt::format("cannot send to {}: {}", agent.name(), outcome.message));
+    const auto [status, body, retry_after] = agent.post(upload, key);
+    if (status >= 200 && status < 300) return;
+    if (!(status >= 500 || (status == 0 && has_answered)) || waited >= give_up_after) {
+      throw std::runtime_error(fmt::format("cannot send to {}: {}{}", agent.url().text(),
+                                           status == 0 ? "" : fmt::format("status {}: ", status),
+                                           printable(body)));
     }
     if (!backoff) backoff.emplace(hash_of(key));
-    const Duration wait = backoff->next(outcome.retry_after);
+    const Duration wait = backoff->next(retry_after);
     std::this_thread::sleep_for(wait);
     waited += wait;
   }
@@ -126,7 +131,7 @@ int run_simulate(const Arguments& arguments) {
   const Time launched = HostTime::now().wall;
   const Time start =
       options.start.value_or(keeps_pace ? launched : launched - options.fleet.duration);
-  const auto agent = options.to ? make_collector(*options.to) : nullptr;
+  const auto agent = options.to ? std::make_unique<HttpClient>(*options.to) : nullptr;
   std::ofstream copy;
   if (!options.copy.empty()) copy.open(options.copy);
 
@@ -136,26 +141,26 @@ int run_simulate(const Arguments& arguments) {
   std::uint64_t uploads = 0;
   std::uint64_t readings = 0;
   std::uint64_t news_lines = 0;
-  const Fleet::Listener listener{.upload =
-                                     [&](const Fleet::Upload& upload) {
-                                       const std::string_view text = encode(upload, round, json);
-                                       if (copy.is_open()) copy << text;
-                                       if (agent) {
-                                         deliver(
-                                             *agent, text,
-                                             fmt::format("simulate-{}-{}-{}", epoch_ms(launched),
-                                                         options.fleet.seed, uploads));
-                                       } else {
-                                         std::cout << text;
-                                       }
-                                       ++uploads;
-                                       readings += upload.readings.size();
-                                     },
-                                 .news =
-                                     [&](std::string_view device, const std::string& news) {
-                                       if (news_lines++ < most_news_lines)
-                                         fmt::print(stderr, "{} {}\n", device, news);
-                                     }};
+  const Fleet::Listener listener{
+      .upload =
+          [&](const Fleet::Upload& upload) {
+            const std::string_view text = encode(upload, round, json);
+            if (copy.is_open()) copy << text;
+            if (agent) {
+              deliver(
+                  *agent, text,
+                  fmt::format("simulate-{}-{}-{}", epoch_ms(launched), options.fleet.seed, uploads),
+                  uploads > 0);
+            } else {
+              std::cout << text;
+            }
+            ++uploads;
+            readings += upload.readings.size();
+          },
+      .news =
+          [&](std::string_view device, const std::string& news) {
+            if (news_lines++ < most_news_lines) fmt::print(stderr, "{} {}\n", device, news);
+          }};
   while (!fleet.done() && copy.good()) {
     round = fleet.next_round();
     if (keeps_pace) std::this_thread::sleep_until(round);

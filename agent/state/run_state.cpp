@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "agent/host.hpp"
 #include "agent/live/agent_options.hpp"
 #include "pipeline/log/recovery.hpp"
 #include "pipeline/text.hpp"
@@ -70,8 +71,13 @@ void for_all_unsent(Store& store, const std::function<void(std::string_view)>& v
   }
   const Emit emit = [&](const ShardOutput& output) { visit(std::get<ResultLines>(output).lines); };
   Sequencer sequencer(store);
+  if (!store.checkpoint_head())
+    fmt::print(stderr, "the query is lost with the checkpoint, so the default one is used\n");
+  const Rules if_lost{
+      .source = host_name(), .generation = random_generation(), .max_offline = forever};
   const Recovered state =
-      restore(store, sequencer, {.format = ndjson_format(), .largest_post_bytes = MiB}, emit);
+      restore(store, sequencer,
+              {.wanted = if_lost, .format = ndjson_format(), .largest_post_bytes = MiB}, emit);
   state.process(
       JournalEntry{.kind = JournalEntry::Kind::flush, .number = store.journal().log().end().frames},
       emit);

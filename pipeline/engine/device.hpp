@@ -24,7 +24,8 @@ struct Device : RecencyHook {
   Time floor = long_ago;       // Windows that end by then were released and may not start again.
   Duration forget_at{};        // Elapsed time, as the wall clock stood when it was last heard.
   std::uint32_t generation = 0;
-  std::uint8_t uploads = 0;  // Stops at 2: all that matters is whether it came back.
+  std::uint32_t name_bytes = 0;  // Roughly, of the series names that it brought and still uses.
+  std::uint8_t uploads = 0;      // Stops at 2: all that matters is whether it came back.
 
   // Derived, so not stored.
   std::uint32_t windows = 0;
@@ -39,7 +40,7 @@ struct Device : RecencyHook {
 
   static void stored_fields(auto& device, auto& archive) {
     archive(device.watermark, device.latest_end, device.floor, device.forget_at, device.generation,
-            device.uploads);
+            device.name_bytes, device.uploads);
   }
 };
 

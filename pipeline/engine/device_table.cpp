@@ -77,6 +77,8 @@ void DeviceTable::release_through(Device& device, Time end) {
   while (!intervals.empty() && intervals.begin()->first <= end) {
     const Interval& interval = intervals.begin()->second;
     for (const Window& window : interval) names.release(window.name);
+    device.name_bytes -=
+        static_cast<std::uint32_t>(device.name_bytes * interval.size() / device.windows);
     device.windows -= static_cast<std::uint32_t>(interval.size());
     windows_ -= interval.size();
     account(device, -bytes_per_interval - bytes_of_windows(interval.size()));

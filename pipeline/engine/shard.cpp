@@ -152,14 +152,18 @@ Reason Shard::count_reading(const Batch& batch, RunState& run, const Event& read
 
 Window* Shard::begin_window(const Batch& batch, RunState& run, TextId name) {
   Device& device = *run.device;
-  const bool capped =
-      device.windows >= most_windows_per_device ||
-      device.accounted_bytes > rules_.window_bytes_per_shard() / largest_share_divisor ||
-      (run.interval != nullptr && run.interval->size() >= most_series_per_device);
+  const bool capped = device.windows >= most_windows_per_device ||
+                      device.accounted_bytes + device.name_bytes >
+                          rules_.window_bytes_per_shard() / largest_share_divisor ||
+                      (run.interval != nullptr && run.interval->size() >= most_series_per_device);
   if (capped || !make_room(device.uploads > 0)) return nullptr;
 
   NameId& id = name_of_text_[name];
-  if (id == unresolved) id = table_.names.acquire(batch.hashed_text(name));
+  if (id == unresolved) {
+    const auto before = table_.names.size_bytes();
+    id = table_.names.acquire(batch.hashed_text(name));
+    device.name_bytes += static_cast<std::uint32_t>(table_.names.size_bytes() - before);
+  }
   if (run.interval == nullptr) run.interval = &table_.add_interval(device, run.end);
   return &table_.add_window(device, *run.interval, id);
 }

@@ -106,7 +106,8 @@ class Shard {
 
   // Checkpoints: shard_state.cpp.
   void load_summary(ByteReader& reader, std::uint32_t shards);
-  void load_windows(ByteReader& reader);
+  void load_device(ByteReader& reader, bool with_windows);
+  void load_windows(ByteReader& reader, Device* device);
   void load_ids(ByteReader& reader);
   [[nodiscard]] bool owns(HashedText device) const {
     return shard_of(device.hash, rules_.shards) == index_;

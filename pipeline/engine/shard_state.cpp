@@ -6,7 +6,7 @@ namespace {
 // Small parts bound both the memory of a checkpoint and what one damaged byte costs.
 constexpr std::size_t part_bytes = 64 * KiB;
 
-enum class Item : std::uint8_t { summary, windows, ids };
+enum class Item : std::uint8_t { summary, device, windows, ids };
 
 // Opens every part.
 struct Saver {
@@ -36,9 +36,13 @@ class PartWriter {
   std::uint32_t devices_ = 0;
 };
 
-void save_windows(const Device& device, const NameTable& names, ByteWriter& write) {
+void save_device(const Device& device, ByteWriter& write) {
   write(device.id);
   Device::stored_fields(device, write);
+}
+
+void save_windows(const Device& device, const NameTable& names, ByteWriter& write) {
+  save_device(device, write);
   write(static_cast<std::uint32_t>(device.intervals.size()));
   for (const auto& [end, interval] : device.intervals) {
     write(end, static_cast<std::uint32_t>(interval.size()));
@@ -67,8 +71,10 @@ void Shard::save(const std::function<void(StatePart)>& put) {
   const auto save_summary = [&] {
     parts.begin(Item::summary)(side_records_, floor_, wall_at_zero_);
   };
-  // Twice, so that no single damaged part takes the floor with it.
+  // The summary and each device's watermark stand twice, in different parts. Without them, what a
+  // device had already reported could not be told from what it had not.
   save_summary();
+  table_.for_each([&](Device& device) { save_device(device, parts.begin(Item::device)); });
   parts.finish();
   table_.for_each(
       [&](Device& device) { save_windows(device, table_.names, parts.begin(Item::windows)); });
@@ -86,8 +92,11 @@ void Shard::load(std::string_view part) {
       case Item::summary:
         load_summary(reader, saver.shards);
         break;
+      case Item::device:
+        load_device(reader, false);
+        break;
       case Item::windows:
-        load_windows(reader);
+        load_device(reader, true);
         break;
       case Item::ids:
         load_ids(reader);
@@ -106,27 +115,41 @@ void Shard::load_summary(ByteReader& reader, std::uint32_t shards) {
   floor_ = std::max(floor_, floor);
 }
 
-void Shard::load_windows(ByteReader& reader) {
+void Shard::load_device(ByteReader& reader, bool with_windows) {
   const auto id = HashedText::of(reader.read<std::string_view>());
-  const bool mine = owns(id);
-  Device other;
-  Device& device = mine ? table_.add(id) : other;
-  Device::stored_fields(device, reader);
+  Device elsewhere;
+  Device* device = owns(id) ? table_.find(id) : &elsewhere;
+  if (device == nullptr) {
+    device = &table_.add(id);
+  } else if (device != &elsewhere) {
+    table_.take(*device);
+  }
+  Device::stored_fields(*device, reader);
+  if (with_windows) {
+    load_windows(reader, device == &elsewhere ? nullptr : device);
+  } else {
+    // This stands only if its windows never come, and the generation is then a new one.
+    device->generation = rules_.generation;
+  }
+  if (device != &elsewhere) table_.shelve(*device);
+}
+
+// With no device, it only passes over them.
+void Shard::load_windows(ByteReader& reader, Device* device) {
   for (auto intervals = reader.read<std::uint32_t>(); intervals > 0; --intervals) {
     const auto end = reader.read<Time>();
-    Interval* interval = mine ? &table_.add_interval(device, end) : nullptr;
+    Interval* interval = device != nullptr ? &table_.add_interval(*device, end) : nullptr;
     for (auto windows = reader.read<std::uint32_t>(); windows > 0; --windows) {
       const auto name = reader.read<std::string_view>();
       Window window;
       reader(window.totals, window.changed_at, window.panes_sent);
-      if (!mine) continue;
+      if (device == nullptr) continue;
       window.name = table_.names.acquire(HashedText::of(name));
-      table_.add_window(device, *interval, window.name) = window;
+      table_.add_window(*device, *interval, window.name) = window;
       table_.names.release(window.name);
+      device->unreported_from = long_ago;
     }
   }
-  device.unreported_from = long_ago;
-  if (mine) table_.shelve(device);
 }
 
 void Shard::load_ids(ByteReader& reader) {

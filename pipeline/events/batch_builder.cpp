@@ -5,8 +5,10 @@
 namespace tidemark {
 namespace {
 
-// The next batch is likely as large as the last, unless the last was unusually large.
-constexpr std::size_t most_events_reserved = 16 * KiB;
+// After a batch of some size, room for a full one: one size of block, which is never grown or
+// copied, and which the allocator reuses.
+constexpr std::size_t small_batch_events = 64;
+constexpr std::size_t full_batch_events = 5 * KiB;
 constexpr std::size_t most_buckets_kept = 16 * KiB;
 
 }  // namespace
@@ -46,7 +48,8 @@ void BatchBuilder::roll_back(const Mark& mark) {
 
 Batch BatchBuilder::take() {
   Batch full = std::exchange(batch_, {});
-  batch_.events.reserve(std::min(full.events.size(), most_events_reserved));
+  batch_.events.reserve(full.events.size() > small_batch_events ? full_batch_events
+                                                                : small_batch_events);
   interned_.clear();
   if (interned_.bucket_count() > most_buckets_kept) interned_.rehash(0);
   return full;

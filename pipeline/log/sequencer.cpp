@@ -20,8 +20,9 @@ void Sequencer::replayed(const JournalEntry& entry) {
 }
 
 bool Sequencer::append(JournalEntry& entry, HostTime now) {
-  if (!entry.batch.events.empty() && !claim_room(entry.batch.size_bytes(), now.uptime))
-    return false;
+  // One upload is limited to less, but a batch of many TCP lines must not wait for ever.
+  const auto bytes = std::min<std::uint64_t>(entry.batch.size_bytes(), store_.max_disk_bytes() / 2);
+  if (!entry.batch.events.empty() && !claim_room(bytes, now.uptime)) return false;
   entry.clock = now.wall_is_set() ? Clock{now.wall, elapsed(now)} : clock_;
   request_keys_.mark_duplicates(entry.batch, entry.clock.elapsed);
   if (!store_.journal().append(entry)) return false;

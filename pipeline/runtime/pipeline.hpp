@@ -37,6 +37,8 @@ class Pipeline {
   // Waits a while for recovery, which otherwise goes on in the background.
   void start(Duration longest_wait);
   [[nodiscard]] Inlet& inlet() { return inlet_; }
+  // A larger upload might never find room.
+  [[nodiscard]] std::uint64_t largest_storable_bytes() const { return store_.max_disk_bytes() / 4; }
   [[nodiscard]] PipelineStatus status();
 
   // After the last submission: stores all that was accepted, and delivers for a short while.

@@ -89,7 +89,7 @@ void verify_checkpoint(Folder& folder, const CheckpointHead& head, const OnDamag
     on_damage({checkpoint_name, offset, found_at - offset, lost,
                parts == 0 ? "nothing was lost"
                           : fmt::format("lost the open windows of {} devices, and any ids of "
-                                        "duplicates that were stored beside them",
+                                        "duplicates that were stored there",
                                         lost.items)});
   };
   scan(*file, [&](const Frame& frame, PartKind, ByteReader&) {

@@ -8,8 +8,6 @@
 namespace tidemark {
 namespace {
 
-constexpr int level = 1;
-
 std::size_t checked(std::size_t result) {
   if (ZSTD_isError(result) != 0) {
     throw std::runtime_error(std::string("zstd failed on stored data: ") +
@@ -20,13 +18,14 @@ std::size_t checked(std::size_t result) {
 
 }  // namespace
 
-std::string compress(std::string_view bytes) {
+std::string compress(std::string_view bytes, Effort effort) {
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
                                                                                   ZSTD_freeCCtx);
   const auto capacity = ZSTD_compressBound(bytes.size());
   const auto buffer = std::make_unique_for_overwrite<char[]>(capacity);
-  return {buffer.get(), checked(ZSTD_compressCCtx(context.get(), buffer.get(), capacity,
-                                                  bytes.data(), bytes.size(), level))};
+  return {buffer.get(),
+          checked(ZSTD_compressCCtx(context.get(), buffer.get(), capacity, bytes.data(),
+                                    bytes.size(), static_cast<int>(effort)))};
 }
 
 std::string decompress(std::string_view compressed) {

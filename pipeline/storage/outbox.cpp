@@ -7,6 +7,8 @@
 namespace tidemark {
 namespace {
 
+constexpr std::uint64_t posts_that_are_no_backlog = 4;
+
 std::string name_of(Stream stream) { return stream == Stream::results ? "outbox" : "side"; }
 
 }  // namespace
@@ -26,7 +28,9 @@ std::optional<std::uint64_t> Outbox::append(std::string& lines, std::uint32_t co
   ByteWriter write;
   write(progress);
   const std::string head = write.take();
-  const std::string compressed = compress(lines);
+  // While the collector keeps up, the post will be gone in a moment.
+  const bool is_backlog = waiting_lines() > posts_that_are_no_backlog * count;
+  const std::string compressed = compress(lines, is_backlog ? Effort::usual : Effort::least);
   const auto bytes = frame_header_bytes + head.size() + compressed.size();
   if (bytes > room_bytes || !log_.append(std::array<std::string_view, 2>{head, compressed}, count))
     return std::nullopt;

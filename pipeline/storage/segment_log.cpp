@@ -138,6 +138,8 @@ void SegmentLog::trim_before(std::uint64_t frame) {
     segments_.erase(start);
     lock.unlock();
     folder_.remove(file_name(start));
+    // In order, or a power cut could leave a gap that looks like damage.
+    folder_.sync();
     size_bytes_ -= segment.bytes;
   }
 }

@@ -22,11 +22,15 @@ constexpr std::uint64_t whole_pages(std::uint64_t bytes) {
 class UncachedFile final : public PosixFile {
  public:
   using PosixFile::PosixFile;
+  // Gives back the padding and the room reserved ahead.
+  ~UncachedFile() override {
+    std::ignore = ::ftruncate(descriptor_.get(), static_cast<off_t>(staged_at_ + staged_));
+  }
 
   bool write(std::uint64_t offset, std::span<const std::string_view> parts) override {
     if (offset != staged_at_ + staged_) throw std::logic_error("only appends may bypass the cache");
     for (const auto part : parts) offset += part.size();
-    if (offset > reserved_ && !reserve(whole_pages(offset) + staging_bytes) &&
+    if (offset > reserved_ && !reserve(whole_pages(offset + std::min(offset / 4, MiB))) &&
         !reserve(whole_pages(offset)))
       return false;
     for (auto part : parts) {

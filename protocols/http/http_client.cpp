@@ -59,7 +59,7 @@ std::string Url::text() const {
 
 class HttpClient::Session {
  public:
-  explicit Session(Url url) : url_(std::move(url)) { buffer_.reserve(4 * KiB); }
+  explicit Session(const Url& url) : url_(url) { buffer_.reserve(4 * KiB); }
 
   Reply post(std::string_view lines, std::string_view idempotency_key) {
     Request request(http::verb::post, url_.target, 11,
@@ -164,7 +164,7 @@ class HttpClient::Session {
     return {0, error.message()};
   }
 
-  const Url url_;
+  const Url& url_;
   asio::io_context io_{1};
   asio::ip::tcp::resolver resolver_{io_};
   asio::ip::tcp::socket socket_{io_};
@@ -172,7 +172,7 @@ class HttpClient::Session {
   bool cancelled_ = false;
 };
 
-HttpClient::HttpClient(Url url) : session_(std::make_unique<Session>(std::move(url))) {}
+HttpClient::HttpClient(Url url) : url_(std::move(url)), session_(std::make_unique<Session>(url_)) {}
 HttpClient::~HttpClient() = default;
 
 HttpClient::Reply HttpClient::post(std::string_view lines, std::string_view idempotency_key) {

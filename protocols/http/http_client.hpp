@@ -32,11 +32,14 @@ class HttpClient {
 
   Reply post(std::string_view lines, std::string_view idempotency_key);
 
+  [[nodiscard]] const Url& url() const { return url_; }
+
   // From any thread: ends this and every later `post`.
   void cancel();
 
  private:
   class Session;
+  const Url url_;
   std::unique_ptr<Session> session_;  // Keeps Beast out of this header.
 };
 

@@ -9,7 +9,8 @@ namespace tidemark {
 
 class ValueParser;
 
-// The reader may look this far past the end of its text.
+// The reader may look this far past the end of its text. Text and padding must be writable memory,
+// though they are left as they were.
 inline constexpr std::size_t padding_bytes = 64;
 
 // Where a stream of values stands between two reads.

@@ -26,13 +26,7 @@ class JsonWriter {
   JsonWriter& number(std::integral auto value) { return format(value); }
 
   // JSON has no infinity or NaN: they become null.
-  JsonWriter& number(double value) {
-    if (!std::isfinite(value)) return raw("null");
-    if (std::abs(value) < 1e15 && value == static_cast<double>(static_cast<std::int64_t>(value))) {
-      return format(static_cast<std::int64_t>(value));
-    }
-    return format(value);
-  }
+  JsonWriter& number(double value);
 
   void clear() { size_ = 0; }
   [[nodiscard]] std::string_view view() const { return {buffer_.data(), size_}; }
@@ -51,7 +45,7 @@ class JsonWriter {
     return *this;
   }
 
-  std::string buffer_;
+  std::string buffer_ = std::string(256, '\0');
   std::size_t size_ = 0;
 };
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
-#include <limits>
+#include <cmath>
 
 namespace tidemark {
 
@@ -37,7 +37,8 @@ double Decimal::convert_exactly(std::string_view text, bool is_large) {
   double value = 0;
   const auto result = std::from_chars(text.begin(), text.end(), value);
   const bool overflowed = result.ec == std::errc::result_out_of_range && is_large;
-  return overflowed ? std::numeric_limits<double>::infinity() : value;
+  if (!overflowed) return value;
+  return text.starts_with('-') ? -HUGE_VAL : HUGE_VAL;
 }
 
 }  // namespace tidemark

@@ -34,9 +34,12 @@ struct ReadOptions {
   std::optional<cctz::time_zone> timezone;
   TimeLimits time_limits;
   std::uint64_t max_body_bytes = 16 * MiB;
+  std::uint64_t largest_storable_bytes = 4 * GiB;
 
   // A few bytes of JSON can make a reading, so what they become has a limit of its own.
-  [[nodiscard]] std::uint64_t max_decoded_bytes() const { return 2 * max_body_bytes + MiB; }
+  [[nodiscard]] std::uint64_t max_decoded_bytes() const {
+    return std::min(2 * max_body_bytes + MiB, largest_storable_bytes);
+  }
 };
 
 inline constexpr int most_nesting_levels = 64;

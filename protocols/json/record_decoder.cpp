@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "protocols/json/timestamp.hpp"
 
 namespace tidemark {
@@ -18,17 +20,6 @@ bool has_number_besides(const Record& record, Slots labels) {
   return std::ranges::any_of(record.numbers, [&](const Record::Number& number) {
     return (number.field->slots & labels) == 0;
   });
-}
-
-// A sum, so that the order of keys does not matter.
-std::uint64_t fingerprint(std::string_view id, const Batch& batch, std::span<const Event> events) {
-  std::uint64_t readings = 0;
-  for (const Event& event : events) {
-    if (!event.is_reading()) continue;
-    const auto seed = batch.text_hashes[event.name] + static_cast<std::uint64_t>(event.kind);
-    readings += hash_of(bytes_of(event.value), seed);
-  }
-  return hash_of(id, readings);
 }
 
 }  // namespace
@@ -75,7 +66,7 @@ void RecordDecoder::begin_text(const Origin& origin, BatchBuilder& out) {
     add_reading(unnamed_event, std::nullopt);
   }
   add_numbers(record, name.text, value, labels);
-  end_record(id.text, promise);
+  end_record(promise);
 
   // An envelope that names no device makes its promise for the devices of its records.
   if (envelope != nullptr && (envelope->naming & roles_.slots_of(Role::device)) == 0) {
@@ -104,7 +95,7 @@ bool RecordDecoder::decode_envelope(Record& envelope) {
     if (!find_time(envelope, nullptr, next_)) return false;
     begin_record(device.text, id.text);
     add_numbers(envelope, {}, nullptr, labels);
-    end_record(id.text, std::nullopt);
+    end_record(std::nullopt);
   }
   out_->use_device(device.text);
   add_envelope_promise(promise);
@@ -215,6 +206,8 @@ void RecordDecoder::begin_record(std::string_view device, std::string_view id) {
   out_->use_device(device);
   first_event_ = out_->batch().events.size();
   next_.role = Event::Role::opens_record;
+  id_ = id;
+  readings_digest_ = 0;
   if (!id.empty()) add(Event::Kind::id);
 }
 
@@ -231,14 +224,17 @@ void RecordDecoder::add_numbers(const Record& record, std::string_view name,
 }
 
 void RecordDecoder::add_reading(std::string_view series, std::optional<double> value) {
+  // A sum, so that the order of keys does not matter. --fields does not change what is a duplicate.
+  if (!id_.empty())
+    readings_digest_ += hash_of(series, std::bit_cast<std::uint64_t>(value.value_or(NAN)));
   if (!filter_.keeps(series)) return;
   add(value ? Event::Kind::reading : Event::Kind::valueless, out_->intern_name(series),
       value.value_or(0));
 }
 
-void RecordDecoder::end_record(std::string_view id, const std::optional<Time>& promise) {
+void RecordDecoder::end_record(const std::optional<Time>& promise) {
   const auto events = std::span(out_->batch().events).subspan(first_event_);
-  if (!id.empty()) events[0].value = std::bit_cast<double>(fingerprint(id, out_->batch(), events));
+  if (!id_.empty()) events[0].value = std::bit_cast<double>(hash_of(id_, readings_digest_));
   if (events.empty() || !events.back().is_reading()) add(Event::Kind::filtered);
   if (promise) out_->add({.time = *promise, .kind = Event::Kind::promise});
 }

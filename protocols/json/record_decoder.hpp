@@ -67,7 +67,7 @@ class RecordDecoder {
   void add_reading(std::string_view series, std::optional<double> value);
   void add(Event::Kind kind, TextId name = 0, double value = 0);
   void begin_record(std::string_view device, std::string_view id);
-  void end_record(std::string_view id, const std::optional<Time>& promise);
+  void end_record(const std::optional<Time>& promise);
   void add_envelope_promise(const std::optional<Time>& promise);
   bool fail_on_device(std::string_view device);
   template <typename... Values>
@@ -81,6 +81,8 @@ class RecordDecoder {
 
   Event next_;  // The time and role of the record's next event.
   std::size_t first_event_ = 0;
+  std::string_view id_;
+  std::uint64_t readings_digest_ = 0;
   std::string problem_;
   std::string joined_device_;
   std::string joined_name_;

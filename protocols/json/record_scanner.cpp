@@ -56,15 +56,18 @@ void RecordScanner::begin_text(std::string_view text) {
 // The first five are forced inline, which keeps a value in registers from its text to its record.
 [[gnu::always_inline]] inline void RecordScanner::keep(const Field& field, Scalar value) {
   Record& record = *record_;
-  const Slots slots = (record.present & field.slots) == 0 ? field.slots : slots_won_by(field);
-  for (Slots left = slots; left != 0; left &= left - 1) {
-    Record::Found& found = record.found[std::countr_zero(left)];
-    found.value = value;
-    found.field = &field;
+  Slots slots = field.slots;
+  if ((record.present & slots) != 0) [[unlikely]] {
+    slots = slots_won_by(field);
+    if (slots == 0) return;
+    record.naming &= ~slots;
   }
-  const bool is_naming = value.type <= Scalar::Type::number && !value.text.empty();
   record.present |= slots;
-  record.naming = is_naming ? record.naming | slots : record.naming & ~slots;
+  if (value.type <= Scalar::Type::number && !value.text.empty()) record.naming |= slots;
+  Record::Found& found = record.found[std::countr_zero(slots)];
+  found.value = value;
+  found.field = &field;
+  while ((slots &= slots - 1) != 0) record.found[std::countr_zero(slots)] = found;
 }
 
 [[gnu::always_inline]] inline void RecordScanner::add_number(const Field& field, double value) {

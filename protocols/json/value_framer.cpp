@@ -37,7 +37,7 @@ std::optional<std::size_t> ValueFramer::scan(std::string_view text, bool is_last
     if (const auto end = scan_line(text)) return end;
   }
   if (!is_last) return std::nullopt;
-  return has_elements_ ? text.size() : possible_next_.value_or(text.size());
+  return has_elements_ && !has_slipped_ ? text.size() : possible_next_.value_or(text.size());
 }
 
 std::optional<std::size_t> ValueFramer::begin_line(std::string_view text) {
@@ -48,9 +48,18 @@ std::optional<std::size_t> ValueFramer::begin_line(std::string_view text) {
 
   const bool could_go_on =
       last_ == ':' || last_ == '[' || (last_ == ',' && (is_listing_ || (arrays_ & 1) != 0));
-  // In a listing, one line out of place may be no more than a missing comma.
-  if (!could_go_on && (possible_next_ || !is_listing_)) return possible_next_.value_or(scanned_);
-  if (!possible_next_) {
+  if (!could_go_on) {
+    // In a listing, one line out of place may be no more than a missing comma.
+    const bool ends_in_comma = is_listing_ && text[first] == '{' &&
+                               trim_end(text.substr(0, end_of_line(text, first))).ends_with("},");
+    const bool is_first_slip =
+        is_listing_ && (has_elements_ || !possible_next_) && !std::exchange(has_slipped_, true);
+    if (!ends_in_comma && !is_first_slip) return possible_next_.value_or(scanned_);
+    possible_next_.reset();
+  }
+  // Going back from each of endless such lines would take quadratic time.
+  if (!possible_next_ || ++lines_since_possible_next_ > most_nesting_levels) {
+    lines_since_possible_next_ = 0;
     possible_next_ = scanned_;
     depth_at_possible_next_ = depth_;
   }
@@ -84,15 +93,15 @@ void ValueFramer::end_line(std::string_view line) {
   last_ = line.back();
   if (possible_next_ && ((last_ == ',' && is_listing_) || depth_ < depth_at_possible_next_)) {
     possible_next_.reset();
-    has_elements_ = true;
+    has_elements_ = depth_ <= depth_at_possible_next_;
+    has_slipped_ = false;
   }
   is_listing_ = is_listing_ || last_ == '[';
 }
 
 void ValueFramer::open(char bracket) {
   arrays_ = arrays_ << 1 | (bracket == '[' ? 1 : 0);
-  // Going back from each of endless levels would take quadratic time.
-  if (++depth_ > most_nesting_levels) possible_next_.reset();
+  ++depth_;
 }
 
 }  // namespace tidemark

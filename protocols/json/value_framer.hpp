@@ -33,8 +33,10 @@ class ValueFramer {
   char last_ = '\0';           // Of the last line that was not blank.
   bool is_listing_ = false;    // A line ended in `[`, so elements may stand one to a line.
   bool has_elements_ = false;  // A possible next value has proved to be one of them.
+  bool has_slipped_ = false;
   std::optional<std::size_t> possible_next_;
   std::size_t depth_at_possible_next_ = 0;
+  int lines_since_possible_next_ = 0;
 };
 
 }  // namespace tidemark

@@ -10,6 +10,23 @@ namespace {
 
 constexpr std::size_t usual_capacity_bytes = 256 * KiB;
 
+// When a value is cut short, On-Demand takes the byte after its input for the next token, and walks
+// on beyond its index if that byte fits. While it reads, such a byte is hidden.
+class Fence {
+ public:
+  explicit Fence(std::string_view window)
+      : place_(const_cast<char*>(window.data() + window.size())), hidden_(*place_) {
+    if (hidden_ == ',' || hidden_ == ':' || is_closer(hidden_)) *place_ = '\0';
+  }
+  Fence(const Fence&) = delete;
+  Fence& operator=(const Fence&) = delete;
+  ~Fence() { *place_ = hidden_; }
+
+ private:
+  char* place_;
+  char hidden_;
+};
+
 }  // namespace
 
 ValueParser::ValueParser(const ReadOptions& options)
@@ -26,6 +43,7 @@ void ValueParser::begin_text(const Origin& origin, BatchBuilder& out) {
 
 ValueParser::Result ValueParser::read(std::string_view text, std::size_t window_bytes) {
   const std::string_view window = text.substr(0, window_bytes);
+  const Fence fence(window);
   // An envelope's keys are unescaped twice, into a buffer that follows the capacity. A capacity
   // beyond the window also keeps simdjson from starting a thread.
   const auto capacity = std::max({2 * window.size(), usual_capacity_bytes, parser_.capacity()});

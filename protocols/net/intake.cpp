@@ -5,7 +5,7 @@
 namespace tidemark {
 namespace {
 
-constexpr std::size_t full_batch_bytes = 256 * KiB;
+constexpr std::size_t full_batch_bytes = 96 * KiB;
 
 }  // namespace
 

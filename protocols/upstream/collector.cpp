@@ -20,7 +20,7 @@ Outcome::Status status_of(int http_status) {
 
 class Collector final : public Destination {
  public:
-  explicit Collector(const Url& url) : name_(url.text()), client_(url) {}
+  explicit Collector(const Url& url) : client_(url) {}
 
   Outcome send(std::string_view lines, std::string_view idempotency_key) override {
     const auto [status, body, retry_after] = client_.post(lines, idempotency_key);
@@ -31,10 +31,9 @@ class Collector final : public Destination {
   }
 
   void cancel() override { client_.cancel(); }
-  [[nodiscard]] std::string name() const override { return name_; }
+  [[nodiscard]] std::string name() const override { return client_.url().text(); }
 
  private:
-  std::string name_;
   HttpClient client_;
 };
 

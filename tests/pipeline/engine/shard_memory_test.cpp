@@ -1,0 +1,97 @@
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include "pipeline/engine/shard.hpp"
+#include "tests/support/lines.hpp"
+
+namespace tidemark::test {
+namespace {
+
+class ShardMemoryTest : public testing::Test, ResultSink {
+ protected:
+  static constexpr Time start{Duration{1'798'848'000'000}};
+
+  bool put(const Pane& pane) override {
+    const auto key = fmt::format("{} {} {}", pane.device, pane.name, epoch_ms(pane.bounds.start));
+    EXPECT_TRUE(pane.index > 0 || !counts.contains(key)) << key << " started again from zero";
+    counts[key] = pane.totals.readings;
+    flushes += pane.timing == Timing::flush && pane.device.starts_with("known") ? 1 : 0;
+    return true;
+  }
+  void put(const SideRecord& record) override {
+    ++set_aside[std::string(record.device.substr(0, 5))];
+  }
+
+  void send(const std::string& device, Duration at, const std::string& fields = R"("v":1)") {
+    now = std::max(now, at);
+    const auto text =
+        fmt::format(R"({{"device":"{}","ts":{},{}}})", device, epoch_ms(start + at), fields);
+    shard.apply({start + now, now}, read_upload(reader, text, start + now));
+    ASSERT_LT(shard.stats().state_bytes, rules.state_bytes);
+  }
+
+  const Rules rules{.query = {.window = 10s, .max_lateness = 10s, .pauses_to_catch_up = false},
+                    .state_bytes = 256 * KiB};
+  const ReadOptions reading;
+  JsonReader reader{reading};
+  Shard shard{rules, 0, *this};
+  Duration now{};
+  std::map<std::string, std::uint32_t> counts;
+  std::map<std::string, int> set_aside;
+  int flushes = 0;
+};
+
+TEST_F(ShardMemoryTest, AFloodOfOneOffIdsHarmsNoKnownDeviceAndRoomComesBack) {
+  for (int second = 0; second < 30; ++second) {
+    for (int known = 0; known < 50; ++known) send(fmt::format("known-{}", known), 1s * second);
+    for (int once = 0; once < 300 && second >= 2; ++once)
+      send(fmt::format("flood-{}-{}", second, once), 1s * second);
+  }
+  EXPECT_GT(set_aside["flood"], 0);
+  EXPECT_EQ(flushes, 0);
+  for (int fresh = 0; fresh < 100; ++fresh) send(fmt::format("fresh-{}", fresh), 41s);
+  EXPECT_EQ(set_aside["known"] + set_aside["fresh"], 0);
+
+  shard.close_windows();
+  std::int64_t counted = set_aside["flood"];
+  for (const auto& [key, count] : counts) counted += count;
+  EXPECT_EQ(counted, 30 * 50 + 28 * 300 + 100);
+}
+
+TEST_F(ShardMemoryTest, DeadDevicesGiveWayToLiveOnes) {
+  for (int dead = 0; dead < 3000; ++dead) {
+    for (int upload = 0; upload < 2; ++upload) send(fmt::format("dead-{}", dead), 100ms * dead);
+    send("known", 100ms * dead);
+  }
+  EXPECT_EQ(flushes + set_aside["known"] + set_aside["dead-"], 0);
+  // Its window was sent and released, whether or not the device is still remembered.
+  send("dead-0", 0s);
+  EXPECT_EQ(set_aside["dead-"], 1);
+}
+
+TEST_F(ShardMemoryTest, OneDeviceCannotTakeTheRoomOfOthers) {
+  for (int upload = 0; upload < 2; ++upload) send("known", 0s);
+  for (int series = 0; series < 5000; ++series)
+    send("greedy", 0s, fmt::format(R"("series-{}":1)", series));
+  EXPECT_GT(set_aside["greed"], 0);
+  EXPECT_EQ(flushes, 0);
+}
+
+TEST_F(ShardMemoryTest, IdsOfExpiredWindowsGoFirst) {
+  send("silent", 0s, R"("v":1,"message_id":"a")");
+  for (int id = 0; id < 10'000; ++id)
+    send("chatty", 100ms * id, fmt::format(R"("v":1,"message_id":{})", id));
+  send("silent", 0s, R"("v":1,"message_id":"a")");
+  EXPECT_EQ(shard.stats().duplicate_readings, 1);
+}
+
+TEST_F(ShardMemoryTest, ThenTheOldestIdsGoAndTheHorizonShows) {
+  for (int id = 0; id < 5000; ++id)
+    send("chatty", 1ms * id, fmt::format(R"("v":1,"message_id":{})", id));
+  send("chatty", 4999ms, R"("v":1,"message_id":4999)");
+  EXPECT_EQ(shard.stats().duplicate_readings, 1);
+  EXPECT_GT(shard.stats().ids_dropped_through, 1s);
+}
+
+}  // namespace
+}  // namespace tidemark::test
