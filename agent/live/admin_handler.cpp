@@ -34,9 +34,8 @@ std::string to_json(const PipelineStatus& status) {
   json.raw(R"(,"hours_of_room":)")
       .number(status.hours_of_room.value_or(NAN))
       .raw(R"(},"damage":[)");
-  std::string_view separator = "";
-  for (const std::string& report : status.damage)
-    json.raw(std::exchange(separator, ",")).text(report);
+
+  for (const std::string& report : status.damage) json.next_element().text(report);
   return json.raw("]}\n").str();
 }
 

@@ -57,7 +57,7 @@ void Replayer::dispatch(Receipt& receipt) {
   std::span<Event> rest = batch.events;
   for (auto run = batch.runs.begin(); run != batch.runs.end(); ++clock) {
     std::size_t events = run->events;
-    while (++run != batch.runs.end() && !run->opens_upload) events += run->events;
+    for (++run; run != batch.runs.end() && !run->opens_upload; ++run) events += run->events;
 
     // With no arrival to go by, nothing is too old, and the future is what lies beyond the present.
     const bool has_arrival = clock->started();

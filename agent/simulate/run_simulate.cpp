@@ -89,9 +89,9 @@ std::string_view encode(const Fleet::Upload& upload, Time arrival, JsonWriter& j
       .number(epoch_ms(arrival));
   if (upload.promise) json.raw(R"(,"watermark":)").number(epoch_ms(*upload.promise));
   json.raw(R"(,"readings":[)");
-  std::string_view separator = "";
+
   for (const auto& [time, name, value] : upload.readings) {
-    json.raw(std::exchange(separator, ",")).raw(R"({"ts":)").number(epoch_ms(time));
+    json.next_element().raw(R"({"ts":)").number(epoch_ms(time));
     json.raw(R"(,"name":)").text(name).raw(R"(,"value":)").number(value).raw("}");
   }
   return json.raw("]}\n").view();
@@ -105,7 +105,8 @@ void deliver(HttpClient& agent, std::string_view upload, const std::string& key,
   for (Duration waited{};;) {
     const auto [status, body, retry_after] = agent.post(upload, key);
     if (status >= 200 && status < 300) return;
-    if (!(status >= 500 || (status == 0 && has_answered)) || waited >= give_up_after) {
+    const bool is_temporary = status >= 500 || (status == 0 && has_answered);
+    if (!is_temporary || waited >= give_up_after) {
       throw std::runtime_error(fmt::format("cannot send to {}: {}{}", agent.url().text(),
                                            status == 0 ? "" : fmt::format("status {}: ", status),
                                            printable(body)));

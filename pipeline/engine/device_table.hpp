@@ -55,6 +55,15 @@ class DeviceTable {
     }
   }
 
+  // For changes that move devices between shelves.
+  std::vector<Device*> select(const auto& is_wanted) {
+    std::vector<Device*> selected;
+    for_each([&](Device& device) {
+      if (is_wanted(device)) selected.push_back(&device);
+    });
+    return selected;
+  }
+
   [[nodiscard]] std::size_t size() const { return devices_.size(); }
   [[nodiscard]] std::uint64_t windows() const { return windows_; }
   [[nodiscard]] std::uint64_t size_bytes() const { return bytes_ + names.size_bytes(); }

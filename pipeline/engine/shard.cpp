@@ -222,7 +222,7 @@ void Shard::set_aside(const Batch& batch, const RunState& run, const Event& even
     record.name = batch.text(event.name);
     record.time = event.time;
     if (event.kind == Event::Kind::reading) record.value = event.value;
-    if (reason == Reason::late) record.watermark = run.device->watermark.time;
+    if (run.device != nullptr) record.watermark = run.device->watermark.time;
   } else {
     return;
   }

@@ -90,6 +90,7 @@ class Shard {
 
   // Time passing: shard_timers.cpp.
   void advance_clock(const Clock& clock);
+  void restart_devices_ahead();
   void fire_timer(Device& device);
   Duration send_idle_panes(Device& device, Duration through);
   void schedule(Device& device, Duration idle_due);

@@ -70,9 +70,7 @@ void Shard::forget(Device& device) {
 }
 
 void Shard::flush_windows() {
-  std::vector<Device*> devices;
-  table_.for_each([&](Device& device) { devices.push_back(&device); });
-  for (Device* device : devices) {
+  for (Device* device : table_.select([](const Device&) { return true; })) {
     table_.take(*device);
     forget(*device);
   }

@@ -5,6 +5,7 @@ namespace {
 
 // The two clocks are read one after the other, so a smaller difference is not a step.
 constexpr Duration smallest_step = 1s;
+constexpr Duration largest_harmless_step = 1min;
 
 }  // namespace
 
@@ -13,13 +14,33 @@ void Shard::advance_clock(const Clock& clock) {
   const Duration before = std::exchange(clock_, clock).elapsed;
   const Time wall_at_zero = clock.wall - clock.elapsed;
   if (std::chrono::abs(wall_at_zero - wall_at_zero_) > smallest_step) {
-    wall_at_zero_ = wall_at_zero;
+    const Duration step_back = std::exchange(wall_at_zero_, wall_at_zero) - wall_at_zero;
+    if (step_back > std::max(rules_.query.max_lateness, largest_harmless_step))
+      restart_devices_ahead();
     schedule_all();
   }
   if (timers_.next_due() <= clock.elapsed) {
     for (Device* device : timers_.take_due(clock.elapsed)) fire_timer(*device);
   }
   if (ids_.sweep_falls_between(before, clock.elapsed)) sweep_ids();
+}
+
+// A device that takes its time from this host followed the clock while it was ahead, and all that
+// it sends now would be late. It starts afresh in a generation of its own, which adds to the old
+// one.
+void Shard::restart_devices_ahead() {
+  const auto is_ahead = [&](const Device& device) {
+    return device.watermark.time - clock_.wall > rules_.query.max_lateness;
+  };
+  for (Device* device : table_.select(is_ahead)) {
+    table_.take(*device);
+    release(*device);
+    device->watermark = {};
+    device->latest_end = device->floor = long_ago;
+    device->generation =
+        static_cast<std::uint32_t>(hash_of(bytes_of(clock_), device->generation)) | 1U;
+    table_.shelve(*device);
+  }
 }
 
 void Shard::fire_timer(Device& device) {

@@ -110,7 +110,8 @@ void SequencerLoop::commit() {
   checkpoint_at_ = std::min(checkpoint_at_, now_.uptime + settings_.checkpoint_interval);
   // Unsynced batches wait in memory, so a long --fsync gives way when they pile up.
   const bool sync_now =
-      now_.uptime >= sync_at_ || inlet_.in_flight_bytes() > largest_unsynced_bytes;
+      now_.uptime >= sync_at_ ||
+      inlet_.in_flight_bytes() > std::min(largest_unsynced_bytes, settings_.in_flight_bytes / 2);
   if (sync_now) sequencer_.sync();
   senders_at_work_ = sync_now ? senders_at_work_ + inlet_.waiting_senders() : 0;
   for (const auto& done : std::exchange(unacknowledged_, {})) done(Hindrance::none);

@@ -24,7 +24,7 @@ class HttpConnection final : public Connection,
         max_body_bytes_(max_body_bytes) {}
 
   void begin_request() {
-    parser_.emplace(buffer_, request_, max_body_bytes_);
+    parser_ = std::make_unique<RequestParser>(buffer_, request_, max_body_bytes_);
     header_checked_ = false;
     is_long_idle_ = false;
     set_deadline(parser_->has_begun() ? limits_.read_timeout : shrink_after);
@@ -132,7 +132,7 @@ class HttpConnection final : public Connection,
   HttpHandler& handler_;
   const std::uint64_t max_body_bytes_;
   Request request_;
-  std::optional<RequestParser> parser_;
+  std::unique_ptr<RequestParser> parser_;  // Beast's cannot be used twice.
   std::string output_;
   bool header_checked_ = false;
   bool owes_response_ = false;

@@ -20,6 +20,9 @@ class JsonWriter {
     return *this;
   }
 
+  // Before each element of an array.
+  JsonWriter& next_element() { return view().ends_with('[') ? *this : raw(","); }
+
   // Quotes and escapes UTF-8.
   JsonWriter& text(std::string_view utf8);
 

@@ -9,9 +9,9 @@ std::string to_json(const Receipt& receipt) {
   json.raw(R"({"accepted":)").number(receipt.accepted);
   json.raw(R"(,"set_aside":)").number(receipt.set_aside);
   json.raw(R"(,"stamped":)").number(receipt.stamped).raw(R"(,"errors":[)");
-  std::string_view separator = "";
+
   for (const auto& [index, reason, message] : receipt.errors) {
-    json.raw(std::exchange(separator, ",")).raw(R"({"index":)").number(index);
+    json.next_element().raw(R"({"index":)").number(index);
     json.raw(R"(,"reason":)").text(name_of(reason)).raw(R"(,"message":)").text(message).raw("}");
   }
   return json.raw("]}\n").str();

@@ -87,7 +87,8 @@ bool RecordDecoder::decode_envelope(Record& envelope) {
   const Slots labels = own_labels(envelope);
   const bool is_record = has_device && envelope.first_of(roles_.slots_of(Role::time)) != nullptr &&
                          has_number_besides(envelope, labels);
-  if (!is_record && !(promise && (has_device || !origin_.device.empty()))) return true;
+  const bool is_promise = promise && (has_device || !origin_.device.empty());
+  if (!is_record && !is_promise) return true;
 
   Label device;
   if (!find_device(envelope, nullptr, device)) return false;
@@ -130,12 +131,13 @@ Slots RecordDecoder::own_labels(const Record& record) {
 inline RecordDecoder::Label RecordDecoder::find_label(Role role, const Record& record,
                                                       const Record* envelope, std::string& joined) {
   const Slots own = record.naming & roles_.slots_of(role);
-  const Slots lent = envelope != nullptr ? envelope->naming & roles_.slots_of(role) : 0;
+  const Record& lender = envelope != nullptr ? *envelope : record;
+  const Slots lent = lender.naming & roles_.slots_of(role);
   if ((own | lent) == 0) return {};
   const Slots parts = roles_.joined_with(std::countr_zero(own != 0 ? own : lent)) & (own | lent);
   const auto part = [&](Slots slots) -> const Scalar& {
     const int slot = std::countr_zero(slots);
-    return ((own >> slot & 1) != 0 ? record : *envelope).found[slot].value;
+    return ((own >> slot & 1) != 0 ? record : lender).found[slot].value;
   };
   std::string_view text = part(parts).text;
   bool has_fraction = part(parts).is_fractional();

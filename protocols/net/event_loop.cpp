@@ -24,7 +24,7 @@ Connection::Connection(EventLoop& loop, Socket socket, ConnectionLimits& limits)
 }
 
 void Connection::check_deadline(Steady::time_point now) {
-  if (now < deadline_) return;
+  if (!is_overdue(now)) return;
   ErrorCode ignored;
   std::ignore = socket_.cancel(ignored);
 }

@@ -48,6 +48,7 @@ class Connection : public boost::intrusive::list_base_hook<
   void set_deadline(Duration from_now);
   // A trickle does not put the deadline off; a KiB does.
   void note_progress(std::size_t bytes);
+  [[nodiscard]] bool is_overdue(Steady::time_point now) const { return now >= deadline_; }
   void close();
 
   EventLoop& loop_;
@@ -65,13 +66,10 @@ class Connection : public boost::intrusive::list_base_hook<
 // operation would cost more than a small request does.
 class EventLoop {
  public:
-  EventLoop() = default;
-  ~EventLoop() { finish(); }
-
   void start(const std::string& thread_name);
   // Returns once no connection will submit anything more.
   void stop_reading();
-  // Runs what has been posted, and ends the thread.
+  // Runs what has been posted, and ends the thread. The owner must call it after `start`.
   void finish();
 
   [[nodiscard]] Executor executor() { return io_.get_executor(); }

@@ -25,8 +25,10 @@ class LineConnection final : public Connection,
   void read() {
     if (buffer_.free_space().empty() &&
         !buffer_.grow(front_end_.options.max_body_bytes + ReadBuffer::smallest_bytes)) {
-      pause([this] { read(); });
-      return;
+      // Not for ever: those who hold the room may all be waiting for more.
+      if (is_overdue(Steady::now()))
+        return reply(error_json("there is no room for a line this long just now"));
+      return pause([this] { read(); });
     }
     const auto space = buffer_.free_space();
     socket_.async_read_some(asio::buffer(space.data(), space.size()),
@@ -52,20 +54,22 @@ class LineConnection final : public Connection,
     if (sender_is_done_ || front_end_.reader.may_advance(buffer_.text(), bytes)) {
       decode();
     } else {
+      if (buffer_.text().size() == bytes) set_deadline(limits_.read_timeout);
       note_progress(bytes);
       read();
     }
   }
 
-  // A quiet sender may stay for good, but not in the middle of a large value.
+  // A quiet sender may stay for good, but not while it holds room that others may need.
   void on_deadline() {
     buffer_.shrink();
-    if (buffer_.capacity() <= usual_buffer_bytes) {
-      set_deadline(forever);
-      read();
-    } else {
-      reply(error_json("timed out in the middle of a line"));
+    const bool holds_room = buffer_.capacity() > ReadBuffer::smallest_bytes;
+    const bool room_is_short = !limits_.buffers.has_room(limits_.buffers.limit_bytes() / 2);
+    if (buffer_.capacity() > usual_buffer_bytes || (holds_room && room_is_short)) {
+      return reply(error_json("timed out in the middle of a line"));
     }
+    set_deadline(holds_room ? limits_.read_timeout : forever);
+    read();
   }
 
   void decode() {
@@ -96,8 +100,6 @@ class LineConnection final : public Connection,
     if (buffer_.capacity() > usual_buffer_bytes) buffer_.shrink();
     if (was_full && buffer_.capacity() < usual_buffer_bytes)
       std::ignore = buffer_.grow(usual_buffer_bytes);
-    set_deadline(buffer_.text().size() < ReadBuffer::smallest_bytes ? shrink_after
-                                                                    : limits_.read_timeout);
     go_on();
   }
 
@@ -114,6 +116,8 @@ class LineConnection final : public Connection,
     if (sender_is_done_) {
       reply(to_json(receipt_));
     } else {
+      set_deadline(buffer_.text().size() < ReadBuffer::smallest_bytes ? shrink_after
+                                                                      : limits_.read_timeout);
       read();
     }
   }

@@ -21,7 +21,7 @@ class Reference {
     std::vector<Record> records;
   };
 
-  Reference(const Rules& rules, const TimeLimits& limits) : rules_(rules), limits_(limits) {}
+  Reference(Rules rules, const TimeLimits& limits) : rules_(std::move(rules)), limits_(limits) {}
 
   void apply(const Upload& upload) {
     clock_ = std::max(clock_, upload.arrival);

@@ -18,8 +18,13 @@ DATA_FILES = {"parked": "*parked*", "outbox": "outbox-*", "side": "side-*",
 BOOKKEEPING_FILES = ["format", "journal.end", "outbox.cursor", "side.cursor"]
 
 
+def middle(path):
+    """Of the data: a journal segment may end in padding."""
+    return len(path.read_bytes().rstrip(b"\0")) * 11 // 20
+
+
 def cut(path):
-    path.write_bytes(path.read_bytes()[:path.stat().st_size * 11 // 20])
+    path.write_bytes(path.read_bytes()[:middle(path)])
 
 
 def zeroed(path):
@@ -28,7 +33,7 @@ def zeroed(path):
 
 def flipped(path):
     data = bytearray(path.read_bytes())
-    data[len(data) * 11 // 20] ^= 0x10
+    data[middle(path)] ^= 0x10
     path.write_bytes(data)
 
 

@@ -55,6 +55,18 @@ def test_counting_goes_on_after_a_step(start, clock, step):
     assert abs(stamped["start"] - epoch_ms(now() + step)) < HOUR * 1000
 
 
+def test_a_device_on_the_hosts_clock_goes_on_counting_after_a_step_back(start, clock):
+    clock.shift(10 * HOUR)
+    agent = start("--max-lateness", "1m")
+    agent.upload({"device": "stamped", "x": 1})
+    clock.shift(0)
+    agent.upload({"device": "stamped", "x": 1})
+    clock.shift(10 * HOUR)
+    agent.upload({"device": "stamped", "x": 1})
+    output = agent.finish()
+    assert (counts(output), reasons(output)) == ({"stamped": 3}, [])
+
+
 @pytest.mark.parametrize("step", [10 * HOUR, -10 * HOUR])
 def test_an_idle_pane_still_comes_after_a_step(start, clock, step):
     agent = start("--idle", "1s")

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -142,3 +143,22 @@ def test_one_device_with_endless_series_is_capped_and_harms_no_other(start_agent
     output = agent.finish()
     assert set(reasons(output)) == {"over_limit"}
     assert counts(output) == {"d": 2, "wild": 150_000 - len(reasons(output))}
+
+
+@pytest.mark.skipif(SANITIZED, reason="sanitizers add memory of their own")
+def test_the_largest_and_densest_bodies_from_many_senders_fit(start_agent):
+    agent = start_agent("--max-memory", "128MiB", "--side-output", "drop", "--idle", "off")
+
+    def filled(start, item, end):
+        return start + item * ((4 * 2**20 - 100) // len(item)) + end
+
+    bodies = [
+        filled(b"[", b"1,", b"1]"),
+        filled(b'{"device":"d","x":[', b"[],", b"1]}"),
+        filled(b'{"device":"d","events":[', b'{"a":1,"b":2},', b"{}]}"),
+        b"".join(b'{"device":"d%d","k%d":1}\n' % (index, index) for index in range(130_000)),
+    ]
+    with ThreadPoolExecutor(16) as senders:
+        statuses = set(senders.map(lambda body: agent.post(body).status, bodies * 20))
+    assert 200 in statuses and statuses <= {200, 400, 413, 503}
+    assert agent.peak_memory_mib() <= 128

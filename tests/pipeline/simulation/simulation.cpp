@@ -156,9 +156,10 @@ class Simulation {
   void start_agent() {
     // A start needs a little room, for instance to write the format anew.
     if (folder_.room_bytes) folder_.room_bytes = std::max<std::uint64_t>(*folder_.room_bytes, 100);
-    SteppedAgent& agent = agent_.emplace(
+    agent_ = std::make_unique<SteppedAgent>(
         folder_, collector_, random_.pick<std::size_t>({1, 700, 64 * KiB}),
         [](const Damage& damage) { throw Failure("false alarm: " + damage.describe()); });
+    SteppedAgent& agent = *agent_;
     const auto entries = agent.store.journal().log().end().frames;
     if (entries < synced_entries_) throw Failure("an acknowledged upload is gone");
     log_.erase(log_.lower_bound(entries), log_.end());
@@ -180,7 +181,7 @@ class Simulation {
     folder_.operations_left.reset();
     collector_.poison.clear();
     if (!agent_) start_agent();
-    SteppedAgent& agent = agent_.value();
+    SteppedAgent& agent = *agent_;
     const auto settle = [&] {
       sync(agent);
       agent.begin_checkpoint();
@@ -223,15 +224,14 @@ class Simulation {
     }
     Results received;
     for (const std::string& line : collector_.received) add(received, line);
-    for (const Results* results : {&expected, &received}) {
-      for (const auto& [identity, lines] : *results) {
-        const auto listed = [&](const Results& in) {
-          return in.contains(identity) ? fmt::to_string(fmt::join(in.at(identity), "")) : "";
-        };
-        if (listed(expected) != listed(received))
-          throw Failure("expected\n" + listed(expected) + "but received\n" + listed(received));
-      }
-    }
+    const auto [left, right] = std::ranges::mismatch(expected, received);
+    if (left == expected.end() && right == received.end()) return;
+    const std::string identity =
+        (right == received.end() || (left != expected.end() && left->first < right->first) ? left
+                                                                                           : right)
+            ->first;
+    throw Failure(fmt::format("expected\n{}but received\n{}", fmt::join(expected[identity], ""),
+                              fmt::join(received[identity], "")));
   }
 
   void add(Results& results, const std::string& line) const {
@@ -264,7 +264,7 @@ class Simulation {
   HostTime now_{start, 0ms};
   const ReadOptions reading_;
   JsonReader reader_{reading_};
-  std::optional<SteppedAgent> agent_;
+  std::unique_ptr<SteppedAgent> agent_;
 
   std::deque<Upload> to_send_;
   std::vector<Upload> awaiting_;
