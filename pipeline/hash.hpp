@@ -3,6 +3,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <array>
+#include <concepts>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -12,6 +14,13 @@ namespace tidemark {
 // Stable across hosts and releases: record fingerprints and checksums on disk rest on it.
 inline std::uint64_t hash_of(std::string_view bytes, std::uint64_t seed = 0) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
+// Not by way of the seed, which for short input merely adds to it: the id 1 at one time would then
+// collide with the id 2 a millisecond before.
+inline std::uint64_t hash_together(std::integral auto... values) {
+  const std::array words{static_cast<std::uint64_t>(values)...};
+  return XXH3_64bits(words.data(), sizeof words);
 }
 
 // Names are short, and a call of memcmp would cost more than comparing them does.

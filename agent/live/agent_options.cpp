@@ -15,8 +15,6 @@ namespace tidemark {
 namespace {
 
 constexpr std::uint64_t unlimited_bytes = std::uint64_t{1} << 50;
-// Two checkpoints and a journal must fit in --max-disk.
-constexpr std::uint64_t state_share_of_disk_divisor = 3;
 // For files, listeners and the loops, which must not run short however many clients come.
 constexpr std::uint64_t reserved_descriptors = 128;
 constexpr std::uint64_t descriptors_per_loop = 4;
@@ -123,8 +121,7 @@ void share_out_memory(AgentOptions& options, const Given& given) {
       std::min(descriptors / 2, reserved_descriptors + descriptors_per_loop * cores);
   options.most_connections = std::min(plan.connections, descriptors - reserved);
   pipeline.in_flight_bytes = plan.in_flight;
-  pipeline.rules.state_bytes =
-      std::min(plan.state, pipeline.max_disk_bytes / state_share_of_disk_divisor);
+  pipeline.rules.state_bytes = plan.state;
 }
 
 }  // namespace

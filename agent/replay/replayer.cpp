@@ -44,9 +44,11 @@ Receipt Replayer::replay(const Read& read) {
     buffer.commit(bytes);
     is_last = bytes == 0;
     if (!is_last && !reader_.may_advance(buffer.text(), bytes)) continue;
-    buffer.erase(0, reader_.read_stream(buffer.text(), is_last, stream,
-                                        {Origin::Kind::replay, present_, {}}, builder_));
-    if (!builder_.empty()) dispatch(receipt);
+    do {
+      buffer.erase(0, reader_.read_stream(buffer.text(), is_last, stream,
+                                          {Origin::Kind::replay, present_, {}}, builder_));
+      if (!builder_.empty()) dispatch(receipt);
+    } while (stream.has_more);
   }
   return receipt;
 }

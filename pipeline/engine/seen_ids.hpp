@@ -1,9 +1,9 @@
 #pragma once
 
-#include <absl/container/btree_map.h>
-
+#include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <functional>
+#include <limits>
 #include <string>
 
 #include "pipeline/hash.hpp"
@@ -12,36 +12,40 @@
 namespace tidemark {
 
 // The record ids that one shard's devices have sent. A duplicate has its original's device, so it
-// reaches the same shard, and its time, so ids are kept in time order: a device that sends in order
-// only ever appends, and the ids whose windows have expired come first.
+// reaches the same shard, and each device's ids are a small table that one upload keeps warm.
 class SeenIds {
  public:
-  struct Id {
-    Time time;  // `never` for a record that had none.
-    std::uint64_t fingerprint;
+  // In whole seconds, rounded up, so that an entry takes 16 bytes.
+  struct Seen {
+    std::uint32_t time;     // The record's; the largest value if it had none.
+    std::uint32_t arrival;  // Elapsed.
 
-    auto operator<=>(const Id&) const = default;
+    static std::uint32_t seconds(Duration duration) {
+      const auto whole = std::chrono::ceil<std::chrono::seconds>(duration).count();
+      return static_cast<std::uint32_t>(
+          std::clamp<std::int64_t>(whole, 0, std::numeric_limits<std::uint32_t>::max()));
+    }
   };
-  using OfDevice = absl::btree_map<Id, Duration>;  // To the elapsed time of its arrival.
+  // By a fingerprint of the record's id, readings and time.
+  using OfDevice = boost::unordered_flat_map<std::uint64_t, Seen>;
   // Gives the time before which all of a device's windows have expired.
   using ExpiredBefore = std::function<Time(std::string_view device)>;
 
   SeenIds(Duration retention, std::uint64_t budget_bytes)
       : retention_(retention), budget_bytes_(budget_bytes) {}
 
-  // Valid until the next call of `of` or `sweep`.
-  OfDevice& of(HashedText device);
+  // With room for that many more. Valid until the next call of `of` or `sweep`.
+  OfDevice& of(HashedText device, std::size_t coming);
 
   // False for a duplicate.
-  bool remember(OfDevice& ids, Id id, Duration now) {
-    const auto known = ids.size();
-    Duration& seen_at = ids.try_emplace(ids.end(), id, now)->second;
-    if (ids.size() > known) {
+  bool remember(OfDevice& ids, std::uint64_t fingerprint, Seen seen) {
+    const auto [entry, is_new] = ids.try_emplace(fingerprint, seen);
+    if (is_new) {
       bytes_ += bytes_per_id;
       return true;
     }
-    if (now - seen_at < retention_) return false;
-    seen_at = now;
+    if (entry->second.time == seen.time && !has_lapsed(entry->second, seen.arrival)) return false;
+    entry->second = seen;
     return true;
   }
 
@@ -57,11 +61,15 @@ class SeenIds {
   [[nodiscard]] Duration dropped_through() const { return dropped_through_; }
 
  private:
-  static constexpr std::uint64_t bytes_per_id = 32;
+  static constexpr std::uint64_t bytes_per_id = 36;
 
-  void prune(const std::function<void(std::string_view, OfDevice&)>& prune_device);
-  void drop_seen_through(Duration cutoff);
-  [[nodiscard]] Duration arrival_of_oldest_third() const;
+  // The extra second makes up for the rounding.
+  [[nodiscard]] bool has_lapsed(Seen seen, std::uint32_t now) const {
+    return retention_ == 0ms || std::chrono::seconds{now - seen.arrival} >= retention_ + 1s;
+  }
+  // `rule_for` gives, for each device, what to drop.
+  void drop(const auto& rule_for);
+  [[nodiscard]] std::uint32_t arrival_of_oldest_third() const;
 
   Duration retention_;
   std::uint64_t budget_bytes_;

@@ -19,10 +19,6 @@ Interval* find_interval(Device& device, Time end) {
   return found == intervals.end() ? nullptr : &found->second;
 }
 
-SeenIds::Id id_of(const Event& event) {
-  return {event.stamped ? never : event.time, std::bit_cast<std::uint64_t>(event.value)};
-}
-
 }  // namespace
 
 void ShardStats::merge(const ShardStats& other) {
@@ -78,8 +74,13 @@ void Shard::apply_run(const Batch& batch, TextId device, std::span<const Event> 
     } else if (in_duplicate_) {
       stats_.duplicate_readings += event.is_reading() ? 1 : 0;
     } else if (event.kind == Event::Kind::id) {
-      if (ids == nullptr) ids = &ids_.of(run.id);
-      in_duplicate_ = !ids_.remember(*ids, id_of(event), clock_.elapsed);
+      if (ids == nullptr)
+        ids = &ids_.of(run.id, static_cast<std::size_t>(
+                                   std::ranges::count(events, Event::Kind::id, &Event::kind)));
+      const Time sent = event.stamped ? never : event.time;
+      const SeenIds::Seen seen{SeenIds::Seen::seconds(sent.time_since_epoch()),
+                               SeenIds::Seen::seconds(clock_.elapsed)};
+      in_duplicate_ = !ids_.remember(*ids, std::bit_cast<std::uint64_t>(event.value), seen);
     } else if (run.device == nullptr && !touch(run)) {
       set_aside(batch, run, event, Reason::over_limit);
     } else if (auto& times = touched_[run.device->upload_slot].times;
@@ -102,7 +103,7 @@ bool Shard::touch(RunState& run) {
   if (device == nullptr) {
     if (!make_room(false)) return false;
     device = &table_.add(run.id);
-    device->generation = rules_.generation;
+    device->generation = generation_of_newcomers();
     device->floor = floor_;
   } else if (device->upload_slot == Device::not_in_upload) {
     table_.take(*device);
@@ -180,7 +181,7 @@ void Shard::finish_upload() {
     table_.release_through(*device, device->watermark.expired_through);
     device->uploads = device->uploads == 0 ? 1 : 2;
     device->upload_slot = Device::not_in_upload;
-    device->forget_at = too_old_at(*device);
+    device->forget_at = std::max(device->forget_at, too_old_at(*device));
     schedule(*device, clock_.elapsed + rules_.query.idle);
     table_.shelve(*device);
   }
@@ -209,7 +210,7 @@ void Shard::send(Device& device, Time end, Window& window, Timing timing) {
   ++stats_.panes;
   // A device that lost its state goes on in a new generation, which adds to the old one. What the
   // old one has reported must not be in it.
-  if (!sent && state_was_lost_ && device.generation == rules_.generation) window.totals = {};
+  if (!sent && has_lost_state(device)) window.totals = {};
 }
 
 void Shard::set_aside(const Batch& batch, const RunState& run, const Event& event, Reason reason) {

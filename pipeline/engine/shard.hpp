@@ -16,6 +16,11 @@ constexpr std::uint32_t shard_of(std::uint64_t device_hash, std::uint32_t shards
   return static_cast<std::uint32_t>(((device_hash >> 32) * shards) >> 32);
 }
 
+// As good as random, yet the same in a recovery. Never 0, which stands for a replay.
+inline std::uint32_t derive_generation(std::uint32_t from, std::uint64_t salt) {
+  return static_cast<std::uint32_t>(hash_together(from, salt)) | 1U;
+}
+
 // A piece of a checkpoint that can be loaded without the others, by any number of shards.
 struct StatePart {
   std::string bytes;
@@ -108,8 +113,16 @@ class Shard {
   // Checkpoints: shard_state.cpp.
   void load_summary(ByteReader& reader, std::uint32_t shards);
   void load_device(ByteReader& reader, bool with_windows);
-  void load_windows(ByteReader& reader, Device* device);
+  bool load_windows(ByteReader& reader, Device* device);
   void load_ids(ByteReader& reader);
+  [[nodiscard]] std::uint32_t generation_of_newcomers() const {
+    return floor_resets_ == 0 ? rules_.generation
+                              : derive_generation(rules_.generation, floor_resets_);
+  }
+  [[nodiscard]] bool has_lost_state(const Device& device) const {
+    return state_was_lost_ && (device.generation == rules_.generation ||
+                               device.generation == generation_of_newcomers());
+  }
   [[nodiscard]] bool owns(HashedText device) const {
     return shard_of(device.hash, rules_.shards) == index_;
   }
@@ -123,8 +136,9 @@ class Shard {
   TimerQueue timers_;
   SeenIds ids_;
   Clock clock_;
-  Time wall_at_zero_ = long_ago;  // Wall time minus elapsed time. It moves when the clock steps.
-  Time floor_ = long_ago;         // The floor of every device that is not known.
+  Time wall_at_zero_ = long_ago;    // Wall time minus elapsed time. It moves when the clock steps.
+  Time floor_ = long_ago;           // The floor of every device that is not known.
+  std::uint64_t floor_resets_ = 0;  // A digest of the times that it was given up; 0 for none.
   std::uint64_t side_records_ = 0;
   bool state_was_lost_ = false;
   ShardStats stats_;

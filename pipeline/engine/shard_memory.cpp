@@ -76,6 +76,7 @@ void Shard::flush_windows() {
   }
   // The next generation has sent nothing.
   floor_ = long_ago;
+  floor_resets_ = 0;
 }
 
 void Shard::sweep_ids() {

@@ -41,15 +41,27 @@ void save_device(const Device& device, ByteWriter& write) {
   Device::stored_fields(device, write);
 }
 
-void save_windows(const Device& device, const NameTable& names, ByteWriter& write) {
-  save_device(device, write);
-  write(static_cast<std::uint32_t>(device.intervals.size()));
-  for (const auto& [end, interval] : device.intervals) {
-    write(end, static_cast<std::uint32_t>(interval.size()));
-    for (const Window& window : interval) {
-      write(names.text(window.name), window.totals, window.changed_at, window.panes_sent);
+// A device with many windows takes several items, each of which says where it stands among them.
+void save_windows(const Device& device, const NameTable& names, PartWriter& parts) {
+  constexpr std::uint32_t windows_per_item = 1024;
+  std::uint32_t saved = 0;
+  auto next = device.intervals.begin();
+  do {
+    ByteWriter& write = parts.begin(Item::windows);
+    save_device(device, write);
+    const std::uint32_t before = saved;
+    auto interval = next;
+    for (; next != device.intervals.end() && saved - before < windows_per_item; ++next) {
+      saved += static_cast<std::uint32_t>(next->second.size());
     }
-  }
+    write(before, device.windows, static_cast<std::uint32_t>(std::distance(interval, next)));
+    for (; interval != next; ++interval) {
+      write(interval->first, static_cast<std::uint32_t>(interval->second.size()));
+      for (const Window& window : interval->second) {
+        write(names.text(window.name), window.totals, window.changed_at, window.panes_sent);
+      }
+    }
+  } while (next != device.intervals.end());
 }
 
 void save_ids(std::string_view device, const SeenIds::OfDevice& ids, PartWriter& parts) {
@@ -69,15 +81,14 @@ void save_ids(std::string_view device, const SeenIds::OfDevice& ids, PartWriter&
 void Shard::save(const std::function<void(StatePart)>& put) {
   PartWriter parts({index_, rules_.shards}, put);
   const auto save_summary = [&] {
-    parts.begin(Item::summary)(side_records_, floor_, wall_at_zero_);
+    parts.begin(Item::summary)(side_records_, floor_, floor_resets_, wall_at_zero_);
   };
   // The summary and each device's watermark stand twice, in different parts. Without them, what a
   // device had already reported could not be told from what it had not.
   save_summary();
   table_.for_each([&](Device& device) { save_device(device, parts.begin(Item::device)); });
   parts.finish();
-  table_.for_each(
-      [&](Device& device) { save_windows(device, table_.names, parts.begin(Item::windows)); });
+  table_.for_each([&](Device& device) { save_windows(device, table_.names, parts); });
   for (const auto& [device, ids] : ids_.devices()) save_ids(device, ids, parts);
   save_summary();
   parts.finish();
@@ -108,11 +119,16 @@ void Shard::load(std::string_view part) {
 void Shard::load_summary(ByteReader& reader, std::uint32_t shards) {
   std::uint64_t side_records = 0;
   Time floor;
-  reader(side_records, floor, wall_at_zero_);
+  std::uint64_t floor_resets = 0;
+  reader(side_records, floor, floor_resets, wall_at_zero_);
   // With another shard count, go on above every `seq` and every floor of the old shards.
   side_records_ =
       std::max(side_records_, (side_records * shards + rules_.shards - 1) / rules_.shards);
   floor_ = std::max(floor_, floor);
+  if (floor_resets != 0) {
+    floor_resets_ =
+        shards == rules_.shards ? floor_resets : hash_together(floor_resets, floor_resets_);
+  }
 }
 
 void Shard::load_device(ByteReader& reader, bool with_windows) {
@@ -125,17 +141,18 @@ void Shard::load_device(ByteReader& reader, bool with_windows) {
     table_.take(*device);
   }
   Device::stored_fields(*device, reader);
-  if (with_windows) {
-    load_windows(reader, device == &elsewhere ? nullptr : device);
-  } else {
-    // This stands only if its windows never come, and the generation is then a new one.
-    device->generation = rules_.generation;
-  }
+  const bool is_whole =
+      with_windows && load_windows(reader, device == &elsewhere ? nullptr : device);
+  // This stands only if the rest of its windows never come, and the generation is then a new one.
+  if (!is_whole) device->generation = rules_.generation;
   if (device != &elsewhere) table_.shelve(*device);
 }
 
-// With no device, it only passes over them.
-void Shard::load_windows(ByteReader& reader, Device* device) {
+// Returns whether the device now has them all. With no device, it only passes over them.
+bool Shard::load_windows(ByteReader& reader, Device* device) {
+  const auto before = reader.read<std::uint32_t>();
+  const auto total = reader.read<std::uint32_t>();
+  if (device != nullptr && device->windows != before) device = nullptr;
   for (auto intervals = reader.read<std::uint32_t>(); intervals > 0; --intervals) {
     const auto end = reader.read<Time>();
     Interval* interval = device != nullptr ? &table_.add_interval(*device, end) : nullptr;
@@ -150,15 +167,16 @@ void Shard::load_windows(ByteReader& reader, Device* device) {
       device->unreported_from = long_ago;
     }
   }
+  return device != nullptr && device->windows == total;
 }
 
 void Shard::load_ids(ByteReader& reader) {
   const auto device = HashedText::of(reader.read<std::string_view>());
-  SeenIds::OfDevice* ids = owns(device) ? &ids_.of(device) : nullptr;
-  for (auto count = reader.read<std::uint32_t>(); count > 0; --count) {
-    const auto id = reader.read<SeenIds::Id>();
-    const auto seen_at = reader.read<Duration>();
-    if (ids != nullptr) ids_.remember(*ids, id, seen_at);
+  auto count = reader.read<std::uint32_t>();
+  for (auto* ids = owns(device) ? &ids_.of(device, count) : nullptr; count > 0; --count) {
+    const auto fingerprint = reader.read<std::uint64_t>();
+    const auto seen = reader.read<SeenIds::Seen>();
+    if (ids != nullptr) ids_.remember(*ids, fingerprint, seen);
   }
 }
 
@@ -166,6 +184,11 @@ void Shard::finish_loading(const Clock& clock, bool incomplete) {
   clock_ = clock;
   table_.newcomer_bytes = 0;
   state_was_lost_ = incomplete;
+  for (Device* device : table_.select([&](const Device& each) { return has_lost_state(each); })) {
+    table_.take(*device);
+    table_.release_through(*device, never);
+    table_.shelve(*device);
+  }
   schedule_all();
 }
 

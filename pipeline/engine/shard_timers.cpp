@@ -30,16 +30,21 @@ void Shard::advance_clock(const Clock& clock) {
 // one.
 void Shard::restart_devices_ahead() {
   const auto is_ahead = [&](const Device& device) {
-    return device.watermark.time - clock_.wall > rules_.query.max_lateness;
+    return device.watermark.time - clock_.wall > rules_.query.max_lateness ||
+           device.floor > clock_.wall;
   };
   for (Device* device : table_.select(is_ahead)) {
     table_.take(*device);
     release(*device);
     device->watermark = {};
     device->latest_end = device->floor = long_ago;
-    device->generation =
-        static_cast<std::uint32_t>(hash_of(bytes_of(clock_), device->generation)) | 1U;
+    device->generation = derive_generation(device->generation, hash_of(bytes_of(clock_)));
     table_.shelve(*device);
+  }
+  // Likewise for those that were forgotten meanwhile.
+  if (floor_ > clock_.wall) {
+    floor_ = long_ago;
+    floor_resets_ = hash_of(bytes_of(clock_), floor_resets_);
   }
 }
 

@@ -63,6 +63,7 @@ class BatchBuilder {
     return std::span(batch_.events).subspan(mark.events);
   }
   [[nodiscard]] Batch& batch() { return batch_; }
+  [[nodiscard]] std::size_t size_bytes() const { return batch_.size_bytes(); }
   [[nodiscard]] bool empty() const { return batch_.events.empty(); }
   Batch take();
 

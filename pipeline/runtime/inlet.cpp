@@ -3,13 +3,14 @@
 namespace tidemark {
 namespace {
 
+constexpr std::uint64_t bytes_per_batch = 1 * KiB;  // Its containers, however little they hold.
 // Enough to be worth a sync, however few sent it.
 constexpr std::uint64_t full_group_bytes = 512 * KiB;
 
 }  // namespace
 
 void Inlet::submit(Submission submission) {
-  submission.credit = credits_.take(submission.batch.size_bytes());
+  submission.credit = credits_.take(submission.batch.size_bytes() + bytes_per_batch);
   waiting_senders_ += submission.senders;
   queue_.push_quietly(std::move(submission));
   if (has_gathered()) wake_sequencer();

@@ -57,10 +57,12 @@ void Pipeline::run_sequencer() {
       spdlog::warn("recovery is waiting: {}", describe(Hindrance::disk_full));
     std::this_thread::sleep_for(room_poll);
   };
+  Rules wanted = settings_.rules;
+  wanted.state_bytes = std::min(wanted.state_bytes, store_.largest_state_bytes());
   Recovered recovered;
   try {
     recovered = recover(store_, sequencer_, writer_,
-                        {settings_.rules, settings_.keep_saved_source, settings_.format,
+                        {wanted, settings_.keep_saved_source, settings_.format,
                          settings_.largest_post_bytes, HostTime::now, wait_for_room});
   } catch (const StoppedWhileRecovering&) {
     return;
@@ -115,7 +117,8 @@ PipelineStatus Pipeline::status() {
     status.hours_of_room = static_cast<double>(status.disk_room_bytes) / bytes_per_hour;
   const Duration dropped_through =
       std::max(status.shards.ids_dropped_through, signals_.keys_dropped_through.load());
-  status.dedup_horizon = std::min(settings_.rules.dedup, signals_.elapsed.load() - dropped_through);
+  status.dedup_horizon =
+      std::clamp(signals_.elapsed.load() - dropped_through, 0ms, settings_.rules.dedup);
   const std::scoped_lock lock(damage_mutex_);
   status.damage = damage_;
   return status;

@@ -37,7 +37,7 @@ SequencerLoop::SequencerLoop(const PipelineSettings& settings, Rules rules, Stor
 void SequencerLoop::begin(bool journal_is_unsaved) {
   now_ = HostTime::now();
   if (journal_is_unsaved) checkpoint_at_ = now_.uptime + settings_.checkpoint_interval;
-  store_.next_checkpoint_bytes = shards_.stats().state_bytes;
+  store_.reserve_for_checkpoint(shards_.stats().state_bytes);
   if (settings_.fsync_interval == 0ms) store_.journal().log().bypass_cache();
   full_ = true;  // Until there proves to be room.
   update_hindrance();
@@ -49,7 +49,7 @@ void SequencerLoop::run() {
     // In this order, so that the timers are those after the last entry.
     const bool caught_up = shards_.caught_up();
     const ShardStats stats = shards_.stats();
-    store_.next_checkpoint_bytes = stats.state_bytes + sequencer_.request_keys().size_bytes();
+    store_.reserve_for_checkpoint(stats.state_bytes + sequencer_.request_keys().size_bytes());
     signals_.elapsed = sequencer_.elapsed(now_);
     signals_.keys_dropped_through = sequencer_.request_keys().dropped_through();
 
@@ -94,6 +94,7 @@ bool SequencerLoop::journal(Submission& submission) {
   }
   senders_at_work_ += submission.senders;
   unacknowledged_.push_back(std::move(submission.done));
+  if (settings_.fsync_interval > 0ms) entry.batch.events.shrink_to_fit();
   unsynced_.push_back({std::move(entry), std::move(submission.credit)});
   return true;
 }

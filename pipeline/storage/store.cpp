@@ -134,7 +134,7 @@ std::uint64_t Store::used_bytes() const {
 
 std::uint64_t Store::room_for_results() const {
   const auto room = std::min(left_after(max_disk_bytes_, used_bytes()), folder_.free_bytes());
-  return left_after(room, left_after(next_checkpoint_bytes, unfinished_checkpoint_bytes));
+  return left_after(room, left_after(next_checkpoint_bytes_, unfinished_checkpoint_bytes));
 }
 
 std::uint64_t Store::room_for_uploads() const {

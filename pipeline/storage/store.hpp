@@ -24,6 +24,13 @@ class Store {
 
   [[nodiscard]] std::uint64_t damage_reports() const { return damage_reports_; }
 
+  // Two checkpoints and a journal must fit. State is smaller on disk than in memory, so more than
+  // this, as after --max-disk is lowered, reserves no more.
+  [[nodiscard]] std::uint64_t largest_state_bytes() const { return max_disk_bytes_ / 3; }
+  void reserve_for_checkpoint(std::uint64_t state_bytes) {
+    next_checkpoint_bytes_ = std::min(state_bytes, largest_state_bytes());
+  }
+
   // Reports what the checkpoint lacks, and returns whether any state was lost.
   bool verify_checkpoint();
 
@@ -52,7 +59,6 @@ class Store {
   // Kept up to date by those who know.
   std::atomic<std::uint64_t> checkpoint_bytes = 0;
   std::atomic<std::uint64_t> unfinished_checkpoint_bytes = 0;
-  std::atomic<std::uint64_t> next_checkpoint_bytes = 0;
 
  private:
   struct StoredStream {
@@ -71,6 +77,7 @@ class Store {
   const std::uint64_t max_disk_bytes_;
   const OnDamage on_damage_;
   std::atomic<std::uint64_t> damage_reports_ = 0;
+  std::atomic<std::uint64_t> next_checkpoint_bytes_ = 0;
   std::function<std::uint64_t()> outside_bytes_ = [] { return 0; };
   const std::optional<CheckpointHead> head_;
   PerStream<StoredStream> streams_;

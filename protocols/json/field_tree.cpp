@@ -23,14 +23,10 @@ std::vector<Field::Word> words_of(std::string_view key) {
 
 }  // namespace
 
-Field& FieldTree::find_child(const Field& parent, std::string_view key) {
-  const auto found = by_place_.find({&parent, key});
-  return found == by_place_.end() ? ignored_ : *found->second;
-}
-
 Field& FieldTree::child(const Field& parent, std::string_view key) {
   if (parent.is_ignored || parent.path.size() + key.size() > longest_name_bytes) return ignored_;
-  if (Field& known = find_child(parent, key); !known.is_ignored) return known;
+  if (const auto found = by_place_.find({&parent, key}); found != by_place_.end())
+    return *found->second;
 
   Field& field = fields_.emplace_back();
   field.is_top_level = &parent == &root_;

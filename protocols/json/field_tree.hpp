@@ -49,11 +49,9 @@ class FieldTree {
   // Stands for any field that is only checked, or whose path is too long, and for all inside one.
   Field& ignored() { return ignored_; }
   Field& child(const Field& parent, std::string_view key);
-  // Adds none: a field that was never met is ignored.
-  Field& find_child(const Field& parent, std::string_view key);
 
   // Senders choose the keys, so the owner starts a new tree from time to time.
-  [[nodiscard]] bool is_overgrown() const { return fields_.size() > 2 * most_fields_per_record; }
+  [[nodiscard]] bool is_overgrown() const { return by_place_.size() > 2 * most_fields_per_record; }
 
  private:
   using Place = std::pair<const Field*, std::string_view>;  // A parent and a key.

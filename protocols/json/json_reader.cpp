@@ -7,12 +7,13 @@
 namespace tidemark {
 namespace {
 
-static_assert(padding_bytes >= simdjson::SIMDJSON_PADDING);
-
 // Many values are indexed at once, but one bad quote spoils the index of them all. After an error
 // the window starts small again, so that the work that is thrown away stays in proportion.
 constexpr std::size_t largest_window_bytes = 64 * KiB;
 constexpr std::size_t window_after_error_bytes = 1 * KiB;
+
+// Lines that an unclosed value has held back could otherwise make one huge batch.
+constexpr std::size_t stream_step_bytes = 1 * MiB;
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
@@ -59,8 +60,8 @@ JsonReader::~JsonReader() = default;
 bool JsonReader::read_request(std::string_view body, const Origin& origin, BatchBuilder& out) {
   const auto start = out.mark();
   parser_->begin_text(origin, out);
-  ValueFramer framer;
-  read_values(body, true, framer, true);
+  StreamState state;
+  read_values(body, true, state, out, true);
   if (!parser_->overflowed()) return true;
   out.roll_back(start);
   return false;
@@ -77,22 +78,28 @@ std::size_t JsonReader::read_stream(std::string_view text, bool is_last, StreamS
   }
   const auto lines = is_last ? text : text.substr(0, text.rfind('\n') + 1);
   consumed +=
-      read_values(lines.substr(std::min(consumed, lines.size())), is_last, state.framer, false);
+      read_values(lines.substr(std::min(consumed, lines.size())), is_last, state, out, false);
 
   const auto rest = text.substr(consumed);
   // One more byte may be the carriage return of a line that just fits.
-  if (rest.size() <= options_.max_body_bytes + 1) return consumed;
+  if (state.has_more || rest.size() <= options_.max_body_bytes + 1) return consumed;
   parser_->reject(rest, too_long());
   state = {.framer = {}, .skipping = true};
   return text.size() - (text.ends_with('\n') ? 1 : 0);
 }
 
-std::size_t JsonReader::read_values(std::string_view text, bool is_last, ValueFramer& framer,
-                                    bool is_request) {
+std::size_t JsonReader::read_values(std::string_view text, bool is_last, StreamState& state,
+                                    const BatchBuilder& out, bool is_request) {
+  ValueFramer& framer = state.framer;
+  const std::size_t enough_bytes =
+      out.size_bytes() + std::min<std::uint64_t>(stream_step_bytes, options_.max_decoded_bytes());
+  state.has_more = false;
   std::size_t window = largest_window_bytes;
   bool may_take_all = is_request;  // Once, for a value that is larger than any window.
   std::size_t at = skip_space(text, 0);
   for (; at < text.size() && !(is_request && parser_->overflowed()); at = skip_space(text, at)) {
+    state.has_more = !is_request && out.size_bytes() > enough_bytes;
+    if (state.has_more) break;
     if (window > 0 && !framer.in_progress() && is_opener(text[at])) {
       const auto [consumed, stopped_at_error] = parser_->read(text.substr(at), window);
       at += consumed;

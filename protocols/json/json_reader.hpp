@@ -9,13 +9,13 @@ namespace tidemark {
 
 class ValueParser;
 
-// The reader may look this far past the end of its text. Text and padding must be writable memory,
-// though they are left as they were.
+// The reader may look this far past the end of its text.
 inline constexpr std::size_t padding_bytes = 64;
 
 // Where a stream of values stands between two reads.
 struct StreamState {
   ValueFramer framer;
+  bool has_more = false;  // The last call stopped early: call again before anything more arrives.
   bool skipping = false;  // The rest of a value that was too long.
 };
 
@@ -41,13 +41,13 @@ class JsonReader {
   }
 
  private:
-  std::size_t read_values(std::string_view text, bool is_last, ValueFramer& framer,
-                          bool is_request);
+  std::size_t read_values(std::string_view text, bool is_last, StreamState& state,
+                          const BatchBuilder& out, bool is_request);
   void read_alone(std::string_view value);
   [[nodiscard]] std::string too_long() const;
 
   const ReadOptions& options_;
-  std::unique_ptr<ValueParser> parser_;  // Keeps simdjson's header out of this one.
+  std::unique_ptr<ValueParser> parser_;
 };
 
 }  // namespace tidemark

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "protocols/json/field_tree.hpp"
+#include "protocols/json/json_index.hpp"
 #include "protocols/json/scalar.hpp"
 
 namespace tidemark {
@@ -18,17 +19,25 @@ struct Record {
     double value;
   };
 
+  struct List {
+    Token at;
+    Slots slots;
+    int depth;
+  };
+
   Slots present = 0;
-  Slots naming = 0;  // Those that could name something: a number, or text that is not empty.
-  Slots lists = 0;   // Those that hold an array of objects, which make it an envelope.
-  Slots empty_lists = 0;
+  Slots naming = 0;         // Those that could name something: a number, or text that is not empty.
+  std::vector<List> lists;  // Arrays of objects under a records field, which make it an envelope.
+  bool has_empty_list = false;
   std::array<Found, most_slots> found{};
   std::vector<Number> numbers;
   std::size_t fields = 0;
   std::string problem;  // The first thing that made it invalid.
 
   void clear() {
-    present = naming = lists = empty_lists = 0;
+    present = naming = 0;
+    lists.clear();
+    has_empty_list = false;
     numbers.clear();
     fields = 0;
     problem.clear();

@@ -36,7 +36,7 @@ void RecordDecoder::begin_text(const Origin& origin, BatchBuilder& out) {
 // Flattened, as this runs for every record and is many small steps.
 [[gnu::flatten]] bool RecordDecoder::decode(const Record& record, const Record* envelope) {
   if (!note_arrival(record)) return false;
-  if (!record.problem.empty()) return fail("{}", record.problem);
+  if (!is_sound(record, "")) return false;
   Label device;
   std::optional<Time> promise;
   if (!find_device(record, envelope, device) || !find_promise(record, promise)) return false;
@@ -77,7 +77,7 @@ void RecordDecoder::begin_text(const Origin& origin, BatchBuilder& out) {
 
 bool RecordDecoder::decode_envelope(Record& envelope) {
   if (!note_arrival(envelope)) return false;
-  if (!envelope.problem.empty()) return fail("in the envelope, {}", envelope.problem);
+  if (!is_sound(envelope, "in the envelope, ")) return false;
   std::optional<Time> promise;
   if (!find_promise(envelope, promise)) return false;
   std::erase_if(envelope.numbers, [](const auto& number) { return !number.field->is_top_level; });
@@ -101,6 +101,12 @@ bool RecordDecoder::decode_envelope(Record& envelope) {
   out_->use_device(device.text);
   add_envelope_promise(promise);
   return true;
+}
+
+bool RecordDecoder::is_sound(const Record& record, std::string_view where) {
+  if (record.fields > most_fields_per_record)
+    return fail("{}there are more than {} fields", where, most_fields_per_record);
+  return record.problem.empty() || fail("{}{}", where, record.problem);
 }
 
 bool RecordDecoder::has_readings(const Record& record) {
@@ -228,7 +234,8 @@ void RecordDecoder::add_numbers(const Record& record, std::string_view name,
 void RecordDecoder::add_reading(std::string_view series, std::optional<double> value) {
   // A sum, so that the order of keys does not matter. --fields does not change what is a duplicate.
   if (!id_.empty())
-    readings_digest_ += hash_of(series, std::bit_cast<std::uint64_t>(value.value_or(NAN)));
+    readings_digest_ +=
+        hash_together(hash_of(series), std::bit_cast<std::uint64_t>(value.value_or(NAN)));
   if (!filter_.keeps(series)) return;
   add(value ? Event::Kind::reading : Event::Kind::valueless, out_->intern_name(series),
       value.value_or(0));
@@ -236,7 +243,10 @@ void RecordDecoder::add_reading(std::string_view series, std::optional<double> v
 
 void RecordDecoder::end_record(const std::optional<Time>& promise) {
   const auto events = std::span(out_->batch().events).subspan(first_event_);
-  if (!id_.empty()) events[0].value = std::bit_cast<double>(hash_of(id_, readings_digest_));
+  if (!id_.empty()) {
+    const auto sent = epoch_ms(next_.stamped ? never : next_.time);
+    events[0].value = std::bit_cast<double>(hash_together(hash_of(id_), readings_digest_, sent));
+  }
   if (events.empty() || !events.back().is_reading()) add(Event::Kind::filtered);
   if (promise) out_->add({.time = *promise, .kind = Event::Kind::promise});
 }

@@ -55,6 +55,7 @@ class RecordDecoder {
   };
 
   Label find_label(Role role, const Record& record, const Record* envelope, std::string& joined);
+  bool is_sound(const Record& record, std::string_view where);
   Slots own_labels(const Record& record);
   bool find_device(const Record& record, const Record* envelope, Label& device);
   bool find_time(const Record& record, const Record* envelope, Event& event);

@@ -5,8 +5,6 @@
 
 #include <cmath>
 
-#include "protocols/json/characters.hpp"
-
 namespace tidemark {
 namespace {
 
@@ -43,15 +41,12 @@ std::string show_token(std::string_view token) {
 
 }  // namespace
 
-RecordScanner::RecordScanner(const FieldRoles& roles)
+RecordScanner::RecordScanner(const FieldRoles& roles, JsonIndex& index)
     : roles_(roles),
+      index_(index),
       never_readings_(roles.slots_of(Role::time) | roles.slots_of(Role::sent_at) |
                       roles.slots_of(Role::received_at) | roles.slots_of(Role::watermark)),
       tree_(std::make_shared<FieldTree>(roles)) {}
-
-void RecordScanner::begin_text(std::string_view text) {
-  text_has_escapes_ = text.find('\\') != std::string_view::npos;
-}
 
 // The first five are forced inline, which keeps a value in registers from its text to its record.
 [[gnu::always_inline]] inline void RecordScanner::keep(const Field& field, Scalar value) {
@@ -78,17 +73,13 @@ void RecordScanner::begin_text(std::string_view text) {
   }
 }
 
-[[gnu::always_inline]] inline bool RecordScanner::scan_text(ondemand::value& value,
-                                                            std::string_view token,
+[[gnu::always_inline]] inline bool RecordScanner::scan_text(std::string_view token,
                                                             const Field& field) {
-  if (token.size() < 2) return fail(simdjson::UNCLOSED_STRING);
   std::string_view text(token.data() + 1, token.size() - 2);
-  if (text_has_escapes_ && text.find('\\') != std::string_view::npos) [[unlikely]] {
-    const auto unescaped = unescape(value, text);
+  if (index_.has_escapes()) {
+    const auto unescaped = unescape(text);
     if (!unescaped) return false;
     text = *unescaped;
-  } else if (const auto code = value.get_raw_json_string().error()) {
-    return fail(code);
   }
 
   Decimal number;
@@ -120,125 +111,110 @@ void RecordScanner::begin_text(std::string_view text) {
   return true;
 }
 
-[[gnu::always_inline]] inline bool RecordScanner::scan_value(ondemand::value& value, Field& field,
-                                                             int depth) {
-  const std::string_view token = value.raw_json_token();
-  if (token.empty()) return fail_on_token(token);
-  if (token[0] == '"') return scan_text(value, trim_end(token), field);
-  if (token[0] == '-' || Decimal::is_digit(token[0])) return scan_number(trim_end(token), field);
-  return is_opener(token[0]) ? scan_nested(value, field, depth + 1)
-                             : scan_literal(trim_end(token), field);
+[[gnu::always_inline]] inline Token RecordScanner::scan_value(Token at, Field& field, int depth) {
+  if (at >= index_.end()) return fail(JsonIndex::cut_short);
+  const std::string_view token = index_.between(at, at + 1);
+  if (token[0] == '"') return scan_text(token, field) ? at + 1 : nullptr;
+  if (token[0] == '-' || Decimal::is_digit(token[0]))
+    return scan_number(token, field) ? at + 1 : nullptr;
+  if (is_opener(token[0])) return scan_nested(at, field, depth + 1);
+  return scan_literal(token, field) ? at + 1 : nullptr;
 }
 
-bool RecordScanner::scan(ondemand::object& object, Record& record, int depth,
-                         bool may_be_envelope) {
-  if (tree_->is_overgrown()) tree_ = std::make_shared<FieldTree>(roles_);
+Token RecordScanner::scan(Token at, Record& record, int depth, bool may_be_envelope) {
+  if (tree_->is_overgrown()) [[unlikely]]
+    tree_ = std::make_shared<FieldTree>(roles_);
   record.clear();
   record_ = &record;
   list_slots_ = may_be_envelope ? roles_.slots_of(Role::records) : 0;
-  return scan_object(object, tree_->root(), depth);
+  return scan_object(at, tree_->root(), depth);
 }
 
-bool RecordScanner::check(ondemand::value& value, int depth) {
+Token RecordScanner::check(Token at, int depth) {
   discarded_.clear();
   record_ = &discarded_;
-  return scan_value(value, tree_->ignored(), depth);
+  return scan_value(at, tree_->ignored(), depth);
 }
 
-bool RecordScanner::scan_object(ondemand::object& object, Field& parent, int depth) {
+Token RecordScanner::scan_object(Token at, Field& parent, int depth) {
+  const char* const text = index_.text();
   Field** expected = &parent.first;
-  for (auto result : object) {
-    if (result.error() != simdjson::SUCCESS) return fail(result.error());
-    ondemand::field& member = result.value_unsafe();
+  return for_each_in(at, '}', [&](Token key) __attribute__((always_inline)) -> Token {
+    if (text[key[0]] != '"' || text[key[1]] != ':') return fail_on_punctuation(key);
     Field* field = *expected;
-    if (++record_->fields > most_fields_per_record || field == nullptr ||
-        !field->has_key(member.key().raw())) [[unlikely]] {
-      std::string_view key;
-      if (member.unescaped_key().get(key) != simdjson::SUCCESS) return fail(simdjson::STRING_ERROR);
-      field = &look_up(parent, key, expected);
-    } else {
-      expected = &field->next;
+    if (field == nullptr || !field->has_key(text + *key + 1)) [[unlikely]] {
+      const std::string_view quoted = index_.between(key, key + 1);
+      const auto name = unescape(quoted.substr(1, quoted.size() - 2));
+      if (!name) return nullptr;
+      field = look_up(parent, *name, expected);
     }
-    if (!scan_value(member.value(), *field, depth)) return false;
-  }
-  return true;
+    if (!field->is_ignored) expected = &field->next;
+    ++record_->fields;
+    return scan_value(key + 2, *field, depth);
+  });
 }
 
-bool RecordScanner::scan_array(ondemand::value& value, Field& parent, int depth) {
-  ondemand::array array;
-  if (const auto code = value.get_array().get(array)) return fail(code);
-  if (const Slots list = parent.slots & list_slots_; list != 0) {
-    bool empty = true;
-    for (auto element : array) {
-      if (element.error() != simdjson::SUCCESS) return fail(element.error());
-      empty = false;
-      if (element.value_unsafe().raw_json_token().starts_with('{')) {
-        record_->lists |= list;
-        return true;
-      }
-    }
-    if (empty) {
-      record_->empty_lists |= list;
-      return true;
-    }
-    if (const auto code = array.reset().error()) return fail(code);
-  }
-
+Token RecordScanner::scan_array(Token at, Field& parent, int depth) {
   Field** expected = &parent.first;
   std::int64_t position = 0;
-  for (auto element : array) {
-    if (element.error() != simdjson::SUCCESS) return fail(element.error());
+  return for_each_in(at, ']', [&](Token element) {
     Field* field = *expected;
-    if (++record_->fields > most_fields_per_record || field == nullptr ||
-        field->position != position) {
-      field = &look_up(parent, fmt::format_int(position).c_str(), expected);
+    if (field == nullptr || field->position != position) {
+      field = look_up(parent, fmt::format_int(position).c_str(), expected);
       field->position = position;
-    } else {
-      expected = &field->next;
     }
-    if (!scan_value(element.value_unsafe(), *field, depth)) return false;
+    if (!field->is_ignored) expected = &field->next;
+    ++record_->fields;
     ++position;
+    return scan_value(element, *field, depth);
+  });
+}
+
+// Only brackets are counted here: the list is checked when its records are read. Null, with no
+// error, for an array that holds values but no object.
+Token RecordScanner::pass_over_list(Token at, Slots slots, int depth) {
+  const char* const text = index_.text();
+  if (text[at[1]] == ']') record_->has_empty_list = true;
+  bool has_object = false;
+  int open = 0;
+  for (Token next = at; next < index_.end(); ++next) {
+    // With this bit set, a square bracket is a curly one.
+    const char character = static_cast<char>(text[*next] | 0x20);
+    if (character == '{') {
+      has_object = has_object || (open == 1 && text[*next] == '{');
+      ++open;
+    } else if (character == '}' && --open == 0) {
+      if (!has_object) break;
+      record_->lists.push_back({at, slots, depth});
+      return next + 1;
+    }
   }
-  return true;
+  return nullptr;
+}
+
+Token RecordScanner::scan_nested(Token at, Field& field, int depth) {
+  if (depth > most_nesting_levels)
+    return fail(fmt::format("nested more than {} levels deep", most_nesting_levels));
+  if (field.slots != 0) keep(field, {});
+  if (index_.text()[*at] == '{') return scan_object(at, field, depth);
+  const Slots list = field.slots & list_slots_;
+  const Token after_list = list != 0 ? pass_over_list(at, list, depth) : nullptr;
+  return after_list != nullptr ? after_list : scan_array(at, field, depth);
 }
 
 // The field was not the expected one. It will be the next time.
-Field& RecordScanner::look_up(Field& parent, std::string_view key, Field**& expected) {
-  if (record_->fields > most_fields_per_record) {
-    if (record_->problem.empty())
-      spoil(fmt::format("it has more than {} fields", most_fields_per_record));
-    return tree_->ignored();
-  }
+Field* RecordScanner::look_up(Field& parent, std::string_view key, Field** expected) {
+  if (record_->fields > most_fields_per_record) return &tree_->ignored();
   Field& field = tree_->child(parent, key);
-  if (!field.is_ignored) {
-    *expected = &field;
-    expected = &field.next;
-  }
-  return field;
+  if (!field.is_ignored) *expected = &field;
+  return &field;
 }
 
-bool RecordScanner::scan_nested(ondemand::value& value, Field& field, int depth) {
-  if (depth > most_nesting_levels) {
-    return fail(fmt::format("nested more than {} levels deep", most_nesting_levels));
-  }
-  if (field.slots != 0) keep(field, {});
-  if (value.raw_json_token().starts_with('[')) return scan_array(value, field, depth);
-  ondemand::object object;
-  if (const auto code = value.get_object().get(object)) return fail(code);
-  return scan_object(object, field, depth);
-}
-
-// The result is followed by padding, as text in the input is.
-std::optional<std::string_view> RecordScanner::unescape(ondemand::value& value,
-                                                        std::string_view escaped) {
-  std::string_view text;
-  if (value.get_string().get(text) == simdjson::SUCCESS && simdjson::validate_utf8(text)) {
-    // The parser's buffer has room after each string, which only the next one will overwrite.
-    const_cast<char*>(text.data())[text.size()] = '"';
-    return text;
-  }
+std::optional<std::string_view> RecordScanner::unescape(std::string_view escaped) {
+  if (escaped.find('\\') == std::string_view::npos) return escaped;
+  if (const auto text = index_.unescape(escaped)) return text;
   if (!escapes_are_well_formed(escaped)) {
-    fail(simdjson::STRING_ERROR);
+    fail("broken JSON: a string has a bad escape");
     return std::nullopt;
   }
   spoil("a string has half of a surrogate pair");
@@ -271,34 +247,24 @@ void RecordScanner::spoil(std::string problem) {
 }
 
 bool RecordScanner::fail_on_token(std::string_view token) {
-  if (token.empty() || token == "," || is_closer(token[0]))
-    return fail("broken JSON: a value is missing");
-  return fail(fmt::format("broken JSON: {} is not a JSON value", show_token(token)));
-}
-
-bool RecordScanner::fail(simdjson::error_code code) {
-  switch (code) {
-    case simdjson::UTF8_ERROR:
-      return fail("the text is not UTF-8");
-    case simdjson::STRING_ERROR:
-      return fail("broken JSON: a string has a bad escape");
-    case simdjson::UNESCAPED_CHARS:
-    case simdjson::UNCLOSED_STRING:
-      return fail("broken JSON: a string is not closed, or holds a control character");
-    case simdjson::EMPTY:
-    case simdjson::INCOMPLETE_ARRAY_OR_OBJECT:
-      return fail("broken JSON: it is cut short, or its brackets, quotes or commas do not match");
-    case simdjson::TAPE_ERROR:
-    case simdjson::INCORRECT_TYPE:
-      return fail("broken JSON: a comma, colon, quoted key or bracket is missing or out of place");
-    default:
-      return fail(simdjson::error_message(code));
+  if (token == "," || is_closer(token[0])) {
+    fail("broken JSON: a value is missing");
+  } else {
+    fail(fmt::format("broken JSON: {} is not a JSON value", show_token(token)));
   }
+  return false;
 }
 
-bool RecordScanner::fail(std::string message) {
-  error_ = std::move(message);
-  return false;
+Token RecordScanner::fail_on_punctuation(Token at) {
+  if (at >= index_.end()) return fail(JsonIndex::cut_short);
+  return fail(fmt::format(
+      "broken JSON: a comma, colon, quoted key or bracket is missing or out of place at {}",
+      show_token(index_.between(at, at + 1))));
+}
+
+Token RecordScanner::fail(std::string_view message) {
+  error_ = message;
+  return nullptr;
 }
 
 }  // namespace tidemark

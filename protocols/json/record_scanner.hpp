@@ -1,60 +1,65 @@
 #pragma once
 
-#include <simdjson.h>
-
 #include <memory>
 
 #include "protocols/json/record.hpp"
 
 namespace tidemark {
 
-namespace ondemand = simdjson::ondemand;
-
-// Fills a Record from one object. On-Demand checks only what is visited, so this visits every
-// value, wanted or not. Each function returns false on a syntax error, which `error` then
-// describes.
+// Fills a Record from the tokens of one object, and checks the syntax of all that is in it.
+// Each function takes a value's first token and returns the one after its last, or null on a syntax
+// error, which `error` then describes.
 class RecordScanner {
  public:
-  explicit RecordScanner(const FieldRoles& roles);
-
-  // Before the values in `text` are scanned.
-  void begin_text(std::string_view text);
+  RecordScanner(const FieldRoles& roles, JsonIndex& index);
 
   // With `may_be_envelope`, an array of objects under a records field is noted and passed over.
-  bool scan(ondemand::object& object, Record& record, int depth, bool may_be_envelope);
+  Token scan(Token at, Record& record, int depth, bool may_be_envelope);
   // For a value that is not a record.
-  bool check(ondemand::value& value, int depth);
+  Token check(Token at, int depth);
+
+  // Calls `visit` as above for each element of an array or member of an object.
+  [[gnu::always_inline]] Token for_each_in(Token at, char closer, const auto& visit) {
+    const char* const text = index_.text();
+    if (text[*++at] != closer) {
+      for (; (at = visit(at)) != nullptr && text[*at] == ','; ++at) {
+      }
+      if (at == nullptr) return nullptr;
+    }
+    return text[*at] == closer && at < index_.end() ? at + 1 : fail_on_punctuation(at);
+  }
 
   // A record's fields live as long as the tree that it was scanned with.
   [[nodiscard]] const std::shared_ptr<FieldTree>& tree() const { return tree_; }
 
-  bool fail(simdjson::error_code code);
-  bool fail(std::string message);
+  Token fail(std::string_view message);
   [[nodiscard]] const std::string& error() const { return error_; }
 
  private:
-  bool scan_object(ondemand::object& object, Field& parent, int depth);
-  bool scan_array(ondemand::value& value, Field& parent, int depth);
-  bool scan_nested(ondemand::value& value, Field& field, int depth);
-  bool scan_value(ondemand::value& value, Field& field, int depth);
-  bool scan_text(ondemand::value& value, std::string_view token, const Field& field);
+  Token scan_object(Token at, Field& parent, int depth);
+  Token scan_array(Token at, Field& parent, int depth);
+  Token pass_over_list(Token at, Slots slots, int depth);
+  Token scan_nested(Token at, Field& field, int depth);
+  Token scan_value(Token at, Field& field, int depth);
+  bool scan_text(std::string_view token, const Field& field);
   bool scan_number(std::string_view token, const Field& field);
   bool scan_literal(std::string_view token, const Field& field);
-  std::optional<std::string_view> unescape(ondemand::value& value, std::string_view escaped);
-  Field& look_up(Field& parent, std::string_view key, Field**& expected);
+  std::optional<std::string_view> unescape(std::string_view escaped);
+  Field* look_up(Field& parent, std::string_view key, Field** expected);
   void keep(const Field& field, Scalar value);
   [[nodiscard]] Slots slots_won_by(const Field& field) const;
   void add_number(const Field& field, double value);
   void spoil(std::string problem);
   bool fail_on_token(std::string_view token);
+  Token fail_on_punctuation(Token at);
 
   const FieldRoles& roles_;
+  JsonIndex& index_;
   const Slots never_readings_;
   std::shared_ptr<FieldTree> tree_;
   Record* record_ = nullptr;
   Record discarded_;
   Slots list_slots_ = 0;
-  bool text_has_escapes_ = false;
   std::string error_;
 };
 

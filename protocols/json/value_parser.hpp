@@ -27,29 +27,27 @@ class ValueParser {
 
   // The request has become more than is allowed.
   [[nodiscard]] bool overflowed() const {
-    return list_overflowed_ || out_->batch().size_bytes() > size_limit_;
+    return list_overflowed_ || out_->size_bytes() > size_limit_;
   }
 
   // Gives back what an unusually large value took.
-  void shrink();
+  void shrink() { index_.shrink(); }
 
  private:
   void begin_value();
   void end_value(const BatchBuilder::Mark& start);
-  bool read_document(ondemand::document_reference& document, const char* begin);
-  bool read_list(ondemand::array& list, const Record* envelope, int depth);
-  bool read_object(ondemand::object& object, const char* begin, const Record* envelope, int depth);
-  bool read_envelope(ondemand::object& object, const char* begin, int depth);
-  bool read_lists_in(ondemand::object& object, const Field& parent, FieldTree& tree, Slots wanted,
-                     int depth);
+  Token read_value(Token at);
+  Token read_list(Token at, const Record* envelope, int depth);
+  Token read_object(Token at, const Record* envelope, int depth);
+  bool read_envelope(std::string_view raw);
   void add_invalid(std::string_view message, std::string_view raw);
-  std::string_view text_since(const char* begin);
 
   const ReadOptions& options_;
   const FieldRoles roles_;
+  JsonIndex index_;
   RecordScanner scanner_;
   RecordDecoder decoder_;
-  ondemand::parser parser_;
+
   Record outer_;
   Record inner_;  // Inside the envelope `outer_`.
 
@@ -57,8 +55,6 @@ class ValueParser {
   BatchBuilder* out_ = nullptr;
   std::size_t size_limit_ = 0;
   bool list_overflowed_ = false;
-  ondemand::document_reference* document_ = nullptr;
-  const char* values_end_ = nullptr;
 };
 
 }  // namespace tidemark

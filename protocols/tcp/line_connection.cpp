@@ -111,9 +111,11 @@ class LineConnection final : public Connection,
 
   void go_on() {
     const bool has_room = front_end_.streams.inlet().in_flight_bytes() < read_ahead_bytes;
-    awaits_storage_ = unstored_reads_ > 0 && (sender_is_done_ || !has_room);
+    awaits_storage_ = unstored_reads_ > 0 && (sender_is_done_ || stream_.has_more || !has_room);
     if (awaits_storage_ || !socket_.is_open()) return;
-    if (sender_is_done_) {
+    if (stream_.has_more) {
+      decode();
+    } else if (sender_is_done_) {
       reply(to_json(receipt_));
     } else {
       set_deadline(buffer_.text().size() < ReadBuffer::smallest_bytes ? shrink_after

@@ -140,3 +140,11 @@ def test_a_side_file_counts_against_the_budget_until_it_is_rotated(start_agent, 
     path.unlink()
     agent.upload_patiently(reading(0))
     assert counts(agent.finish()) == {"d": 1}
+
+
+def test_a_budget_lowered_below_the_state_in_memory_still_takes_uploads(start_agent):
+    agent = start_agent("--idle", "off")
+    agent.upload([reading(0, device=f"d{index}") for index in range(20_000)])
+    agent.stop()
+    agent = start_agent("--idle", "off", "--max-disk", "8MiB")
+    assert agent.upload(reading(1, device="d0"))["accepted"] == 1

@@ -108,3 +108,26 @@ def test_an_unset_clock_gives_503_until_it_is_set(start, clock):
     wait_for(lambda: agent.get("/readyz").status == 200, "the agent to be ready")
     agent.upload(reading(now()))
     assert counts(agent.finish()) == {"d": 2}
+
+
+def test_a_promise_during_a_leap_forgets_nothing(start, clock):
+    agent, time = start("--idle", "off"), (now() - HOUR) // 60 * 60
+    agent.upload(reading(time, 1))
+    clock.shift(365 * DAY)
+    agent.upload(promise(time))
+    agent.upload({"device": "other", "x": 1})
+    clock.shift(0)
+    agent.upload([reading(time + 1, 2), promise(time + 60)])
+    assert panes(agent.finish()) == [(time, 0, "on_time", 3)]
+
+
+def test_a_device_forgotten_while_the_clock_was_ahead_shuts_out_no_other(start_agent, clock):
+    clock.shift(10 * HOUR)
+    agent = start_agent("--window", "100ms", "--max-offline", "500ms", "--shards", "1",
+                        environment=clock.environment)
+    agent.upload({"device": "early", "x": 1})
+    agent.wait_for_output(1)
+    clock.shift(0)
+    agent.upload([{"device": "early", "x": 1}, {"device": "new", "x": 1}])
+    output = agent.finish()
+    assert (counts(output), reasons(output)) == ({"early": 2, "new": 1}, [])

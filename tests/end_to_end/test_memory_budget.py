@@ -162,3 +162,24 @@ def test_the_largest_and_densest_bodies_from_many_senders_fit(start_agent):
         statuses = set(senders.map(lambda body: agent.post(body).status, bodies * 20))
     assert 200 in statuses and statuses <= {200, 400, 413, 503}
     assert agent.peak_memory_mib() <= 128
+
+
+@pytest.mark.skipif(SANITIZED, reason="sanitizers add memory of their own")
+def test_lines_that_an_unclosed_value_held_back_fit(start_agent):
+    agent = start_agent("--max-memory", "64MiB", "--side-output", "drop")
+    receipt = agent.send_tcp(b'{"device":"d","a":\n{"device":"d"}\n' + b"x\n" * 900_000)
+    assert (receipt["accepted"], receipt["set_aside"]) == (1, 900_001)
+    assert agent.peak_memory_mib() <= 64
+
+
+@pytest.mark.skipif(SANITIZED, reason="sanitizers add memory of their own")
+def test_the_checkpoint_of_one_large_device_fits(start_agent):
+    agent = start_agent("--max-memory", "64MiB", "--max-delay", "off", "--idle", "off",
+                        "--shards", "1", "--checkpoint-interval", "100ms")
+    series = {f"{index:0500}": 1 for index in range(16)}
+    for first in range(0, 2600, 100):
+        agent.upload_patiently([{"device": "d", "ts": epoch_ms(60 * minute), **series}
+                                for minute in range(first, first + 100)])
+    wait_for(lambda: " 0 records since" in agent.state("list"), "a checkpoint")
+    assert agent.status()["windows"] == 16 * 2600
+    assert agent.peak_memory_mib() <= 64

@@ -77,6 +77,15 @@ TEST_F(ShardMemoryTest, OneDeviceCannotTakeTheRoomOfOthers) {
   EXPECT_EQ(flushes, 0);
 }
 
+TEST_F(ShardMemoryTest, RecordsThatDifferOnlyALittleAreNoDuplicates) {
+  for (int record = 0; record < 1000; ++record) {
+    send("d", 1ms * (record % 10),
+         fmt::format(R"("v{}":1.00000000000000{}2,"message_id":{})", record / 10 % 5,
+                     record / 50 % 2, record / 100));
+  }
+  EXPECT_EQ(shard.stats().duplicate_readings, 0);
+}
+
 TEST_F(ShardMemoryTest, IdsOfExpiredWindowsGoFirst) {
   send("silent", 0s, R"("v":1,"message_id":"a")");
   for (int id = 0; id < 10'000; ++id)

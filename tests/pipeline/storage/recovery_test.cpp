@@ -102,5 +102,33 @@ TEST_F(RecoveryTest, ADamagedCheckpointCostsOnlyWhatHadNotBeenSent) {
   }
 }
 
+TEST_F(RecoveryTest, ADeviceThatSpansPartsIsLoadedWholeOrNotAtAll) {
+  rules.query.window = 1ms;
+  rules.query.max_delay = forever;
+  std::string text;
+  for (int window = 0; window < 5000; ++window)
+    text += fmt::format("{{\"device\":\"d\",\"ts\":{},\"v\":1}}\n", epoch_ms(now.wall) + window);
+  struct Sink : ResultSink {
+    bool put(const Pane& /*pane*/) override { return true; }
+    void put(const SideRecord& /*record*/) override {}
+  } sink;
+  rules.shards = 1;
+  Shard saver(rules, 0, sink);
+  saver.apply({now.wall}, read_upload(reader, text, now.wall));
+  std::vector<StatePart> parts;
+  saver.save([&](StatePart part) { parts.push_back(std::move(part)); });
+  ASSERT_GT(parts.size(), 3);
+
+  ++rules.generation;
+  for (std::size_t lost = 0; lost < parts.size(); ++lost) {
+    Shard loader(rules, 0, sink);
+    for (std::size_t index = 0; index < parts.size(); ++index) {
+      if (index != lost) loader.load(parts[index].bytes);
+    }
+    loader.finish_loading({now.wall}, true);
+    EXPECT_EQ(loader.stats().windows, parts[lost].devices == 0 ? 5000 : 0) << lost;
+  }
+}
+
 }  // namespace
 }  // namespace tidemark::test

@@ -37,8 +37,10 @@ std::string as_stream(std::string_view text, std::size_t read_bytes) {
   for (bool is_last = false; !is_last; text.remove_prefix(std::min(read_bytes, text.size()))) {
     is_last = text.empty();
     pending += text.substr(0, read_bytes);
-    pending.erase(0, reader.read_stream(Padded(pending).text(), is_last, state,
-                                        {.kind = Origin::Kind::stream}, builder));
+    do {
+      pending.erase(0, reader.read_stream(Padded(pending).text(), is_last, state,
+                                          {.kind = Origin::Kind::stream}, builder));
+    } while (state.has_more);
   }
   return summarize(builder.take());
 }
@@ -87,7 +89,7 @@ TEST(JsonReader, ARecordThatIsValidJsonCostsOnlyItselfInAnArray) {
                   "invalid invalid c=1.2345678901234568e+29");
 }
 
-// On-Demand checks only what it is asked for. The DOM parser checks everything.
+// simdjson's DOM parser is the judge of what is JSON.
 TEST(JsonReader, AcceptsAMutatedValueExactlyWhenItIsJson) {
   const std::string original =
       R"({"x":[true,null,{"k":"v\n"},[]],"events":[{"a":-1.5,"n":{"m":[0,"2"]}},{"b":false}],"data":[{"q":"s"}],"y":{"z":10}})";
