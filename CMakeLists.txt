@@ -43,13 +43,6 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_path(CONCURRENTQUEUE_INCLUDE_DIR concurrentqueue.h
           PATH_SUFFIXES concurrentqueue concurrentqueue/moodycamel REQUIRED)
 
-# mimalloc would hide faults from the sanitizers. No code names it, so the linker is told to keep it.
-add_library(allocator INTERFACE)
-if(NOT TIDEMARK_SANITIZE)
-  target_link_libraries(allocator INTERFACE mimalloc
-                        "-Wl,--push-state,--no-as-needed,$<TARGET_FILE:mimalloc>,--pop-state")
-endif()
-
 add_subdirectory(pipeline)
 add_subdirectory(protocols)
 add_subdirectory(agent)

@@ -5,5 +5,5 @@ target_link_libraries(agent PUBLIC protocols CLI11::CLI11)
 target_compile_definitions(agent PRIVATE TIDEMARK_VERSION="${PROJECT_VERSION}")
 
 add_executable(tidemark main.cpp)
-target_link_libraries(tidemark PRIVATE agent allocator)
+target_link_libraries(tidemark PRIVATE agent)
 install(TARGETS tidemark)

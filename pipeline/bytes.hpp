@@ -27,8 +27,8 @@ std::string_view bytes_of(const T& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
-template <FixedLayout T>
-std::string_view bytes_of(const std::vector<T>& values) {
+template <FixedLayout T, typename Allocator>
+std::string_view bytes_of(const std::vector<T, Allocator>& values) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
 }
 
@@ -75,8 +75,8 @@ class ByteReader {
     return value;
   }
 
-  template <FixedLayout T>
-  void read_array(std::vector<T>& values, std::size_t count) {
+  template <FixedLayout T, typename Allocator>
+  void read_array(std::vector<T, Allocator>& values, std::size_t count) {
     const auto bytes = take(count * sizeof(T));
     values.resize(count);
     bytes.copy(reinterpret_cast<char*>(values.data()), bytes.size());

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tidemark-tests ${sources})
-target_link_libraries(tidemark-tests PRIVATE agent allocator GTest::gmock GTest::gtest_main)
+target_link_libraries(tidemark-tests PRIVATE agent GTest::gmock GTest::gtest_main)
 # Tests are long to optimize and quick to run.
 target_compile_options(tidemark-tests PRIVATE -O1)
 add_test(NAME unit COMMAND tidemark-tests --gtest_brief=1)

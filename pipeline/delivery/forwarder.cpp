@@ -96,7 +96,7 @@ void Forwarder::advance_to(std::size_t offset) {
     outbox_.move_cursor({post_.position, static_cast<std::uint32_t>(offset)});
   } else {
     outbox_.move_cursor({post_.next});
-    post_ = {};
+    outbox_.recycle(std::exchange(post_, {}));
   }
 }
 

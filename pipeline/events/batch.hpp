@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pipeline/bytes.hpp"
+#include "pipeline/events/block_recycler.hpp"
 #include "pipeline/events/event.hpp"
 #include "pipeline/hash.hpp"
 
@@ -22,7 +23,7 @@ struct KeyedUpload {
 
 // Whole uploads in the order of their arrival, with their strings held once.
 struct Batch {
-  std::vector<Event> events;
+  std::vector<Event, BlockRecycler<Event>> events;
   std::vector<Run> runs;
   std::vector<KeyedUpload> keyed_uploads;
   std::vector<std::uint32_t> text_ends;

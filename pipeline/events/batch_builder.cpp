@@ -5,10 +5,9 @@
 namespace tidemark {
 namespace {
 
-// After a batch of some size, room for a full one: one size of block, which is never grown or
-// copied, and which the allocator reuses.
+// After a batch of some size, room for a full one, which is then never grown or copied.
 constexpr std::size_t small_batch_events = 64;
-constexpr std::size_t full_batch_events = 5 * KiB;
+constexpr std::size_t full_batch_events = BlockRecycler<Event>::block_items;
 constexpr std::size_t most_buckets_kept = 16 * KiB;
 
 }  // namespace

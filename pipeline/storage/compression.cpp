@@ -5,6 +5,8 @@
 #include <memory>
 #include <stdexcept>
 
+#include "pipeline/bytes.hpp"
+
 namespace tidemark {
 namespace {
 
@@ -18,11 +20,16 @@ std::size_t checked(std::size_t result) {
 
 }  // namespace
 
-std::string compress(std::string_view bytes, Effort effort) {
+std::string_view compress(std::string_view bytes, Effort effort) {
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
                                                                                   ZSTD_freeCCtx);
-  const auto capacity = ZSTD_compressBound(bytes.size());
-  const auto buffer = std::make_unique_for_overwrite<char[]>(capacity);
+  thread_local std::unique_ptr<char[]> buffer;
+  thread_local std::size_t capacity = 0;
+  if (const auto needed = std::max(ZSTD_compressBound(bytes.size()), MiB);
+      needed > capacity || needed < capacity / 2) {
+    capacity = needed;
+    buffer = std::make_unique_for_overwrite<char[]>(capacity);
+  }
   return {buffer.get(),
           checked(ZSTD_compressCCtx(context.get(), buffer.get(), capacity, bytes.data(),
                                     bytes.size(), static_cast<int>(effort)))};

@@ -10,7 +10,8 @@ namespace tidemark {
 // The least effort takes half the time, and leaves results three times as large.
 enum class Effort : std::int8_t { least = -30, usual = 1 };
 
-std::string compress(std::string_view bytes, Effort effort = Effort::usual);
+// The result lasts until the thread's next call.
+std::string_view compress(std::string_view bytes, Effort effort = Effort::usual);
 std::string decompress(std::string_view compressed);
 
 }  // namespace tidemark

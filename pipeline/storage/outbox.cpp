@@ -30,7 +30,7 @@ std::optional<std::uint64_t> Outbox::append(std::string& lines, std::uint32_t co
   const std::string head = write.take();
   // While the collector keeps up, the post will be gone in a moment.
   const bool is_backlog = waiting_lines() > posts_that_are_no_backlog * count;
-  const std::string compressed = compress(lines, is_backlog ? Effort::usual : Effort::least);
+  const std::string_view compressed = compress(lines, is_backlog ? Effort::usual : Effort::least);
   const auto bytes = frame_header_bytes + head.size() + compressed.size();
   if (bytes > room_bytes || !log_.append(std::array<std::string_view, 2>{head, compressed}, count))
     return std::nullopt;
@@ -38,6 +38,7 @@ std::optional<std::uint64_t> Outbox::append(std::string& lines, std::uint32_t co
     const std::scoped_lock lock(newest_mutex_);
     newest_frame_ = log_.end().frames - 1;
     newest_lines_.swap(lines);
+    if (lines.empty()) lines.swap(spare_lines_);
     lines.clear();
   }
   log_.sync();
@@ -62,6 +63,11 @@ void Outbox::move_cursor(const Cursor& cursor) {
   // Else a power cut could take the cursor back into removed segments, which would look lost.
   cursor_.sync();
   log_.trim_before(keep);
+}
+
+void Outbox::recycle(Post delivered) {
+  const std::scoped_lock lock(newest_mutex_);
+  spare_lines_ = std::move(delivered.lines);
 }
 
 std::uint64_t Outbox::waiting_lines() const {

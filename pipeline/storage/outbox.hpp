@@ -70,6 +70,8 @@ class Outbox {
 
   [[nodiscard]] const Cursor& cursor() const { return cursor_.get(); }
   void move_cursor(const Cursor& cursor);
+  // Its buffer serves for a later post, which spares the page faults of a new one.
+  void recycle(Post delivered);
 
   [[nodiscard]] std::uint64_t waiting_lines() const;
   [[nodiscard]] const SegmentLog& log() const { return log_; }
@@ -83,6 +85,7 @@ class Outbox {
   mutable std::mutex newest_mutex_;
   mutable std::string newest_lines_;
   std::uint64_t newest_frame_ = 0;
+  std::string spare_lines_;
 };
 
 }  // namespace tidemark

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/runtime/allocator.hpp"
 #include "pipeline/runtime/inlet.hpp"
 #include "protocols/net/event_loop.hpp"
 
@@ -42,7 +43,9 @@ struct FrontEnd {
   [[nodiscard]] Credits::Held reserve_for(std::size_t text_bytes) {
     constexpr std::size_t large_bytes = 256 * KiB;
     constexpr std::size_t growth = 8;
-    return text_bytes > large_bytes ? decoding.wait_and_take(text_bytes * growth) : Credits::Held{};
+    if (text_bytes <= large_bytes) return {};
+    release_freed_memory_at_once();
+    return decoding.wait_and_take(text_bytes * growth);
   }
 
   const ReadOptions& options;
