@@ -113,7 +113,11 @@ int run_replay(const Arguments& arguments) {
   progress.clear();
   fmt::print(stderr, "{}", first_errors);
   print_summary(records, stats);
-  if (records == invalid) throw std::runtime_error("nothing in the input was readable");
+  if (records == invalid) {
+    throw std::runtime_error(fmt::format(
+        "nothing in the input was readable: {}",
+        records == 0 ? "it holds no records" : "every record is invalid, as shown above"));
+  }
   return EXIT_SUCCESS;
 }
 

@@ -133,7 +133,10 @@ std::uint64_t Store::used_bytes() const {
 }
 
 std::uint64_t Store::room_for_results() const {
-  const auto room = std::min(left_after(max_disk_bytes_, used_bytes()), folder_.free_bytes());
+  // The small files, and the journal's last page and the room that it reserves ahead.
+  const auto uncounted = 16 * KiB + segment_bytes() / 4;
+  const auto room =
+      std::min(left_after(max_disk_bytes_, used_bytes() + uncounted), folder_.free_bytes());
   return left_after(room, left_after(next_checkpoint_bytes_, unfinished_checkpoint_bytes));
 }
 

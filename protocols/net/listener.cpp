@@ -24,12 +24,14 @@ Listener::Listener(const std::string& flag, const Address& address, std::vector<
                                          address.text(), error.code().message(), flag));
   }
   address_.port = acceptor_.local_endpoint().port();
+  protocol_ = acceptor_.local_endpoint().protocol();
   accept();
 }
 
 void Listener::accept() {
-  const Target& target = targets_[accepted_++ % targets_.size()];
-  acceptor_.async_accept(target.loop->executor(), [this, &target](ErrorCode error, Socket socket) {
+  // On its own loop: an accept that is pending at the end must not refer to another, which may be
+  // gone.
+  acceptor_.async_accept([this](ErrorCode error, Socket socket) {
     if (targets_.front().loop->is_stopping()) {
       std::ignore = acceptor_.close(error);
     } else if (error) {
@@ -37,7 +39,7 @@ void Listener::accept() {
       pause_.expires_after(100ms);
       pause_.async_wait([this](ErrorCode) { accept(); });
     } else {
-      hand_over(std::move(socket), target);
+      hand_over(std::move(socket), targets_[accepted_++ % targets_.size()]);
       accept();
     }
   });
@@ -49,8 +51,9 @@ void Listener::hand_over(Socket socket, const Target& target) {
     socket.write_some(asio::buffer(farewell_), ignored);
     return;
   }
+  Socket moved(target.loop->executor(), protocol_, socket.release());
   asio::post(target.loop->executor(),
-             [&target, socket = std::move(socket), place = limits_.connections.take(1)]() mutable {
+             [&target, socket = std::move(moved), place = limits_.connections.take(1)]() mutable {
                if (!target.loop->is_stopping()) target.serve(std::move(socket));
              });
 }

@@ -30,6 +30,7 @@ class Listener {
   ConnectionLimits& limits_;
   const std::string farewell_;
   Address address_;
+  asio::ip::tcp protocol_ = asio::ip::tcp::v4();
   asio::basic_socket_acceptor<asio::ip::tcp, Executor> acceptor_;
   Timer pause_;
   std::size_t accepted_ = 0;
