@@ -12,7 +12,10 @@ constexpr std::uint64_t protected_share_divisor = 4;
 // A flood of one-off ids displaces only its own kind, and then is refused. Yet dead devices cannot
 // keep newcomers out for good, as those always have their share.
 bool Shard::make_room(bool for_returning_device) {
-  const std::uint64_t budget = rules_.window_bytes_per_shard();
+  // Most fleets send no ids, so windows may use the room that those leave.
+  const std::uint64_t id_budget = rules_.id_bytes_per_shard();
+  const std::uint64_t budget =
+      rules_.window_bytes_per_shard() + id_budget - std::min(id_budget, ids_.size_bytes());
   const std::uint64_t share = budget / protected_share_divisor;
   auto& once = table_.heard_once;
   auto& returning = table_.returning;
