@@ -28,6 +28,13 @@ class Cost:
     peak_bytes: int
 
 
+class WithoutLateness(Tidemark):
+    """Keeps no window once it is sent, so that only the outbox grows."""
+
+    def arguments(self, site: Site) -> list[str]:
+        return [*super().arguments(site), "--max-lateness", "0"]
+
+
 def report_series_memory(build: Path, tidemark: Tidemark) -> None:
     with Bench(build, []).prepare(tidemark, WORKLOADS["million"]) as (load, site):
         with tidemark.start(site) as process:
@@ -45,7 +52,7 @@ def report_series_memory(build: Path, tidemark: Tidemark) -> None:
 
 def report_recovery(build: Path, tidemark: Tidemark) -> None:
     # Enough for one checkpoint, and then a journal that is nearly due for the next.
-    bench = Bench(build, ["--grow=readings", "--scale=10"])
+    bench = Bench(build, ["--grow=readings", "--scale=7.5"])
     with bench.prepare(tidemark, WORKLOADS["million"]) as (load, site):
         with tidemark.start(site) as process:
             load.post(site.http_port)
@@ -75,6 +82,7 @@ def long_backlog(build: Path, tidemark: Tidemark, factor: int) -> Cost:
 
 def large_outbox(build: Path, tidemark: Tidemark, factor: int) -> Cost:
     """Results pile up with no collector. What counts is the next start, which drains them."""
+    tidemark = WithoutLateness(tidemark.binary)
     with spare_site(build, tidemark) as site, socket.socket() as never_listening:
         never_listening.bind((LOOPBACK, 0))
         with tidemark.start(replace(site, collector_port=never_listening.getsockname()[1])) as away:
