@@ -119,16 +119,12 @@ void Shard::load(std::string_view part) {
 void Shard::load_summary(ByteReader& reader, std::uint32_t shards) {
   std::uint64_t side_records = 0;
   Time floor;
-  std::uint64_t floor_resets = 0;
-  reader(side_records, floor, floor_resets, wall_at_zero_);
+
+  reader(side_records, floor, floor_resets_, wall_at_zero_);
   // With another shard count, go on above every `seq` and every floor of the old shards.
   side_records_ =
       std::max(side_records_, (side_records * shards + rules_.shards - 1) / rules_.shards);
   floor_ = std::max(floor_, floor);
-  if (floor_resets != 0) {
-    floor_resets_ =
-        shards == rules_.shards ? floor_resets : hash_together(floor_resets, floor_resets_);
-  }
 }
 
 void Shard::load_device(ByteReader& reader, bool with_windows) {

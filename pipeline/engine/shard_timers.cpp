@@ -41,11 +41,10 @@ void Shard::restart_devices_ahead() {
     device->generation = derive_generation(device->generation, hash_of(bytes_of(clock_)));
     table_.shelve(*device);
   }
-  // Likewise for those that were forgotten meanwhile.
-  if (floor_ > clock_.wall) {
-    floor_ = long_ago;
-    floor_resets_ = hash_of(bytes_of(clock_), floor_resets_);
-  }
+  // No floor covers the windows that were sent while the clock was ahead, so any device that is
+  // not known, now or later, needs a new generation too. Every shard derives the same one.
+  floor_ = long_ago;
+  floor_resets_ = hash_together(hash_of(bytes_of(clock_)), floor_resets_);
 }
 
 void Shard::fire_timer(Device& device) {
