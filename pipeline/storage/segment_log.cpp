@@ -46,6 +46,8 @@ void SegmentLog::open_last_segment(Access access, Position known_end) {
     file->sync();
     file->drop_cache();
     folder_.sync();
+    size_bytes_ += file->size() - segment.bytes;
+    segment.bytes = file->size();
   }
 
   struct Found {
