@@ -51,7 +51,8 @@ std::optional<std::string_view> JsonIndex::build(std::string_view text) {
   begin_ = indexer.structural_indexes.get();
   end_ = end;
   // In this mode, the entry after the end says where the value that was left out begins.
-  std::fill_n(end, spare_tokens, std::uint32_t{end[1]});
+  const std::uint32_t values_end = end[1];
+  std::fill_n(end, spare_tokens, values_end);
   has_escapes_ = text.find('\\') != std::string_view::npos;
   return std::nullopt;
 }
