@@ -72,7 +72,7 @@ void add_reading_flags(FlagSet& flags, EngineOptions& options) {
   flags.add("--timezone", "ZONE", "", "For times with no offset, and windows of whole days",
             [&](const std::string& text) {
               reading.timezone = load_timezone(text);
-              options.rules.query.timezone = text;
+              options.rules.queries.front().timezone = text;
             });
   add_field_flag(flags, "--name-field", "Names the series", reading.name, true);
   add_field_flag(flags, "--value-field", "Holds the named series' value", reading.value, false);
@@ -117,7 +117,7 @@ void add_query_flags(FlagSet& flags, Query& query) {
 
 void add_engine_flags(FlagSet& flags, EngineOptions& options) {
   Rules& rules = options.rules;
-  add_query_flags(flags, rules.query);
+  add_query_flags(flags, rules.queries.front());
   add_reading_flags(flags, options);
   flags.group("Results");
   rules.source = host_name();
@@ -143,7 +143,7 @@ void add_engine_flags(FlagSet& flags, EngineOptions& options) {
 void finish_engine_options(EngineOptions& options) {
   Rules& rules = options.rules;
   rules.max_offline = options.reading.time_limits.max_offline;
-  if (rules.query.window % 24h != 0ms) rules.query.timezone.clear();
+  if (rules.queries.front().window % 24h != 0ms) rules.queries.front().timezone.clear();
   try {
     const FieldRoles roles(options.reading);
   } catch (const std::invalid_argument& error) {

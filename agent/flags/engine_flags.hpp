@@ -1,6 +1,7 @@
 #pragma once
 
 #include "agent/flags/flag_set.hpp"
+#include "pipeline/query/lookup_table.hpp"
 #include "pipeline/query/rules.hpp"
 #include "protocols/json/read_options.hpp"
 
@@ -10,6 +11,8 @@ namespace tidemark {
 struct EngineOptions {
   ReadOptions reading;
   Rules rules;
+  std::string lookup_path;
+  std::shared_ptr<const LookupTable> lookup;  // Null for none.
   bool source_is_given = false;
   std::string side_output;  // A URL or a file, if `rules` has it separate.
 };

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <random>
-
 #include "agent/flags/values.hpp"
 #include "agent/host.hpp"
 #include "agent/live/memory_plan.hpp"
@@ -126,11 +124,6 @@ void share_out_memory(AgentOptions& options, const Given& given) {
 
 }  // namespace
 
-std::uint32_t random_generation() {
-  std::random_device random;
-  return std::uniform_int_distribution<std::uint32_t>(1)(random);
-}
-
 void add_state_folder_flag(FlagSet& flags, std::filesystem::path& folder) {
   folder = default_state_folder();
   flags.add("--state-dir", "FOLDER", "", "[$STATE_DIRECTORY, else $XDG_STATE_HOME/tidemark]",
@@ -173,7 +166,7 @@ std::optional<AgentOptions> parse_agent_options(const Arguments& arguments) {
   pipeline.rules = engine.rules;
   pipeline.keep_saved_source = !engine.source_is_given;
   pipeline.format = ndjson_format();
-  pipeline.rules.generation = random_generation();
+  pipeline.lookup = engine.lookup;
   share_out_memory(options, given);
   return options;
 }

@@ -30,9 +30,6 @@ struct AgentOptions {
 // Nothing if only the help was wanted. Throws UsageError.
 std::optional<AgentOptions> parse_agent_options(const Arguments& arguments);
 
-// Never 0, which stands for a replay.
-std::uint32_t random_generation();
-
 // Adds --state-dir. `folder` stays empty if it is not given and has no default.
 void add_state_folder_flag(FlagSet& flags, std::filesystem::path& folder);
 void require_state_folder(const std::filesystem::path& folder);

@@ -29,8 +29,8 @@ void list(Store& store) {
   if (const auto& head = store.checkpoint_head()) {
     const Rules& rules = head->rules;
     fmt::print("source      {}, generation {:08x}\n", printable(rules.source), rules.generation);
-    fmt::print("query       --window {} --aggregate {}\n", describe(rules.query.window),
-               fmt::join(rules.query.aggregates, ","));
+    fmt::print("query       --window {} --aggregate {}\n", describe(rules.queries.front().window),
+               fmt::join(rules.queries.front().aggregates, ","));
     fmt::print("checkpoint  {} devices, {}{}\n", head->end.items,
                describe_bytes(store.checkpoint_bytes),
                head->clock.started() ? ", as of " + describe(head->clock.wall) : "");

@@ -36,7 +36,7 @@ Shard::Shard(const Rules& rules, std::uint32_t index, ResultSink& sink)
     : rules_(rules),
       index_(index),
       sink_(sink),
-      grid_(rules.query),
+      grid_(rules.queries.front()),
       ids_(rules.dedup, rules.id_bytes_per_shard()) {}
 
 void Shard::apply(const Clock& clock, const Batch& batch) {
@@ -176,13 +176,13 @@ void Shard::finish_upload() {
   late_changes_.clear();
 
   for (const auto& [device, times] : touched_) {
-    device->watermark.advance(times, device->uploads == 0, rules_.query, clock_.elapsed);
+    device->watermark.advance(times, device->uploads == 0, rules_.queries.front(), clock_.elapsed);
     send_passed_windows(*device, device->watermark.time);
     table_.release_through(*device, device->watermark.expired_through);
     device->uploads = device->uploads == 0 ? 1 : 2;
     device->upload_slot = Device::not_in_upload;
     device->forget_at = std::max(device->forget_at, too_old_at(*device));
-    schedule(*device, clock_.elapsed + rules_.query.idle);
+    schedule(*device, clock_.elapsed + rules_.queries.front().idle);
     table_.shelve(*device);
   }
   touched_.clear();

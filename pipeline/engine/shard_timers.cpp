@@ -15,7 +15,7 @@ void Shard::advance_clock(const Clock& clock) {
   const Time wall_at_zero = clock.wall - clock.elapsed;
   if (std::chrono::abs(wall_at_zero - wall_at_zero_) > smallest_step) {
     const Duration step_back = std::exchange(wall_at_zero_, wall_at_zero) - wall_at_zero;
-    if (step_back > std::max(rules_.query.max_lateness, largest_harmless_step))
+    if (step_back > std::max(rules_.queries.front().max_lateness, largest_harmless_step))
       restart_devices_ahead();
     schedule_all();
   }
@@ -30,7 +30,7 @@ void Shard::advance_clock(const Clock& clock) {
 // one.
 void Shard::restart_devices_ahead() {
   const auto is_ahead = [&](const Device& device) {
-    return device.watermark.time - clock_.wall > rules_.query.max_lateness ||
+    return device.watermark.time - clock_.wall > rules_.queries.front().max_lateness ||
            device.floor > clock_.wall;
   };
   for (Device* device : table_.select(is_ahead)) {
@@ -58,7 +58,7 @@ void Shard::fire_timer(Device& device) {
     return;
   }
   if (device.watermark.pause_ends <= now) {
-    device.watermark.end_pause(rules_.query);
+    device.watermark.end_pause(rules_.queries.front());
     table_.release_expired(device);
   }
   schedule(device, idle_due);
@@ -66,7 +66,7 @@ void Shard::fire_timer(Device& device) {
 
 // Returns when the next idle pane may be due.
 Duration Shard::send_idle_panes(Device& device, Duration through) {
-  const Duration idle = rules_.query.idle;
+  const Duration idle = rules_.queries.front().idle;
   if (idle == forever) return forever;
   Duration next_due = forever;
   auto interval = device.intervals.lower_bound(std::max(device.next_end, device.unreported_from));

@@ -1,5 +1,7 @@
 #include "pipeline/log/recovery.hpp"
 
+#include <random>
+
 namespace tidemark {
 namespace {
 
@@ -27,6 +29,11 @@ void load_checkpoint(Store& store, Sequencer& sequencer, const RecoveryOptions& 
 }
 
 }  // namespace
+
+std::uint32_t random_generation() {
+  std::random_device random;
+  return std::uniform_int_distribution<std::uint32_t>(1)(random);
+}
 
 void Recovered::process(const ShardInput& input, const Emit& emit) const {
   for (const auto& worker : workers) {
@@ -66,7 +73,8 @@ Recovered recover(Store& store, Sequencer& sequencer, StoreWriter& writer,
 
   Rules wanted = options.wanted;
   if (options.keep_saved_source) wanted.source = state.rules.source;
-  if (wanted.query != state.rules.query || wanted.source != state.rules.source) {
+  if (wanted.queries.front() != state.rules.queries.front() ||
+      wanted.source != state.rules.source) {
     JournalEntry flush{.kind = JournalEntry::Kind::flush};
     while (!sequencer.append(flush, options.now())) options.wait_for_room();
     sequencer.sync();

@@ -6,6 +6,9 @@
 
 namespace tidemark {
 
+// Never 0, which stands for a replay.
+std::uint32_t random_generation();
+
 struct RecoveryOptions {
   Rules wanted;                    // Its generation is used only if state must start afresh.
   bool keep_saved_source = false;  // The source is merely the host's name of today.

@@ -4,30 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/time.hpp"
+#include "pipeline/query/query.hpp"
 
 namespace tidemark {
-
-// What to compute. A duration of `forever` is the flag's `off`.
-struct Query {
-  std::string name = "default";
-  Duration window = 1min;
-  std::string timezone;  // Set only when windows are whole days that follow local midnights.
-  std::vector<std::string> aggregates{"count", "sum", "min", "max", "mean"};
-  Duration max_delay = 5s;
-  Duration max_lateness = 5min;
-  bool pauses_to_catch_up = true;  // --max-lateness auto
-  Duration idle = 1min;
-
-  bool operator==(const Query&) const = default;
-};
 
 enum class SideOutput : std::uint8_t { with_results, separate, drop };
 
 // Everything besides the log that output depends on. Checkpoints carry it, so that a journal is
 // recovered under the rules that it was written with.
 struct Rules {
-  Query query;
+  std::vector<Query> queries{Query{}};
   std::string source;
   std::uint32_t generation = 0;
   std::uint32_t shards = 1;
@@ -46,7 +32,7 @@ struct Rules {
   [[nodiscard]] std::uint64_t request_key_bytes() const { return state_bytes / 16; }
 
   static void stored_fields(auto& rules, auto& archive) {
-    auto& query = rules.query;
+    auto& query = rules.queries.front();
     archive(query.name, query.window, query.timezone, query.aggregates, query.max_delay,
             query.max_lateness, query.pauses_to_catch_up, query.idle);
     archive(rules.source, rules.generation, rules.shards, rules.max_offline, rules.dedup,

@@ -58,6 +58,7 @@ void Pipeline::run_sequencer() {
     std::this_thread::sleep_for(room_poll);
   };
   Rules wanted = settings_.rules;
+  wanted.generation = random_generation();
   wanted.state_bytes = std::min(wanted.state_bytes, store_.largest_state_bytes());
   Recovered recovered;
   try {
@@ -81,6 +82,8 @@ void Pipeline::run_sequencer() {
   loop.begin(recovered.journal_is_unsaved);
   recovery_end_.set_value();
   loop.run();
+  // From this thread, as a queue keeps order only for each producer.
+  shards_->finish();
 }
 
 void Pipeline::stop() {
@@ -89,7 +92,7 @@ void Pipeline::stop() {
   inlet_.wake_sequencer();
   writer_thread_.stop_waiting_for_room();
   sequencer_thread_.join();
-  if (shards_) shards_->finish();
+
   writer_thread_.finish();
   const auto deadline = Steady::now() + last_delivery_time;
   for (auto& forwarder : forwarders_) forwarder->stop(deadline);

@@ -2,11 +2,13 @@
 
 #include "pipeline/bytes.hpp"
 #include "pipeline/log/output_format.hpp"
+#include "pipeline/query/lookup_table.hpp"
 
 namespace tidemark {
 
 struct PipelineSettings {
   Rules rules;
+  std::shared_ptr<const LookupTable> lookup;  // Null for none.
   bool keep_saved_source = false;
   OutputFormat format{};
 

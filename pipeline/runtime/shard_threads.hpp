@@ -19,7 +19,7 @@ class ShardThreads {
   // From one thread. The credit goes back when the last shard is done with the input.
   void dispatch(ShardInput input, Credits::Held credit = {});
   [[nodiscard]] bool caught_up() const;
-  // Waits until all that was dispatched is done.
+  // Waits until all that this thread dispatched is done.
   void finish();
 
   [[nodiscard]] ShardStats stats() const;

@@ -14,11 +14,11 @@ class NdjsonEncoder final : public Encoder {
  public:
   explicit NdjsonEncoder(const Rules& rules)
       : source_(rules.source),
-        query_(JsonWriter().raw(R"(,"query":)").text(rules.query.name).str()),
+        query_(JsonWriter().raw(R"(,"query":)").text(rules.queries.front().name).str()),
         generation_(rules.generation),
         origin_(origin(generation_)),
         side_origin_(origin_) {
-    for (const std::string& name : rules.query.aggregates) {
+    for (const std::string& name : rules.queries.front().aggregates) {
       aggregates_.push_back(
           {JsonWriter().raw(",").text(name).raw(":").str(), find_aggregate(name)});
     }

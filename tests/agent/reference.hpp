@@ -63,7 +63,7 @@ class Reference {
   };
 
   void apply(const std::string& id, const std::vector<Record>& records) {
-    const Query& query = rules_.query;
+    const Query& query = rules_.queries.front();
     const bool is_first = !devices_.contains(id);
     Device& device = devices_[id];
     const Time before = device.watermark;
@@ -107,7 +107,7 @@ class Reference {
                                  ? never
                                  : std::max(last_end, device.watermark) + limits_.max_offline;
       for (auto& [key, window] : device.windows) {
-        if (window.changed && std::max(key.first, *window.changed) + rules_.query.idle <=
+        if (window.changed && std::max(key.first, *window.changed) + rules_.queries.front().idle <=
                                   std::min(clock_, forgotten)) {
           send(id, key, window, Timing::idle);
         }
@@ -115,7 +115,7 @@ class Reference {
       }
       if (device.pause_ends && *device.pause_ends <= clock_) {
         device.pause_ends.reset();
-        device.expired = device.watermark - rules_.query.max_lateness;
+        device.expired = device.watermark - rules_.queries.front().max_lateness;
       }
       entry = forgotten <= clock_ ? devices_.erase(entry) : std::next(entry);
     }
@@ -125,7 +125,7 @@ class Reference {
     const Pane pane{0,
                     id,
                     key.second,
-                    {key.first - rules_.query.window, key.first},
+                    {key.first - rules_.queries.front().window, key.first},
                     window.panes++,
                     timing,
                     window.totals};

@@ -11,7 +11,7 @@ namespace {
 
 EngineOptions random_options(Random& random) {
   EngineOptions options;
-  Query& query = options.rules.query;
+  Query& query = options.rules.queries.front();
   query.window = random.pick<Duration>({7ms, 10s, 1min, 1h});
   query.max_delay = random.pick<Duration>({0s, 5s, 2min, forever});
   query.idle = random.pick<Duration>({0s, 1min, 20min, forever});

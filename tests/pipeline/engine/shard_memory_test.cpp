@@ -30,7 +30,7 @@ class ShardMemoryTest : public testing::Test, ResultSink {
     ASSERT_LT(shard.stats().state_bytes, rules.state_bytes);
   }
 
-  const Rules rules{.query = {.window = 10s, .max_lateness = 10s, .pauses_to_catch_up = false},
+  const Rules rules{.queries = {{.window = 10s, .max_lateness = 10s, .pauses_to_catch_up = false}},
                     .state_bytes = 256 * KiB};
   const ReadOptions reading;
   JsonReader reader{reading};

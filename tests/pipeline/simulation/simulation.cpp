@@ -24,9 +24,9 @@ class Simulation {
       : random_(seed), folder_(~seed) {
     folder_.ignored_sync = ignored_sync;
     rules_.source = "edge";
-    rules_.query.window = random_.pick<Duration>({10s, 1min});
-    rules_.query.idle = random_.pick<Duration>({0s, 20s, forever});
-    rules_.query.pauses_to_catch_up = random_.one_in(2);
+    rules_.queries.front().window = random_.pick<Duration>({10s, 1min});
+    rules_.queries.front().idle = random_.pick<Duration>({0s, 20s, forever});
+    rules_.queries.front().pauses_to_catch_up = random_.one_in(2);
     rules_.side_output = random_.pick({SideOutput::with_results, SideOutput::separate});
     rules_.shards = 1 + random_.below(3);
     // What memory pressure and forgetting decide may depend on the shard count.
@@ -150,7 +150,7 @@ class Simulation {
     if (random_.one_in(4)) folder_.operations_left = random_.below(30);
     if (kind_ != Kind::short_of_memory && random_.one_in(2)) rules_.shards = 1 + random_.below(4);
     if (kind_ == Kind::changing_query && random_.one_in(2))
-      rules_.query.window = random_.pick<Duration>({10s, 1min});
+      rules_.queries.front().window = random_.pick<Duration>({10s, 1min});
   }
 
   void start_agent() {

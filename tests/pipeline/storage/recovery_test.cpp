@@ -103,8 +103,8 @@ TEST_F(RecoveryTest, ADamagedCheckpointCostsOnlyWhatHadNotBeenSent) {
 }
 
 TEST_F(RecoveryTest, ADeviceThatSpansPartsIsLoadedWholeOrNotAtAll) {
-  rules.query.window = 1ms;
-  rules.query.max_delay = forever;
+  rules.queries.front().window = 1ms;
+  rules.queries.front().max_delay = forever;
   std::string text;
   for (int window = 0; window < 5000; ++window)
     text += fmt::format("{{\"device\":\"d\",\"ts\":{},\"v\":1}}\n", epoch_ms(now.wall) + window);
