@@ -6,8 +6,6 @@
 #include "agent/host.hpp"
 #include "agent/live/memory_plan.hpp"
 #include "pipeline/text.hpp"
-#include "protocols/upstream/destinations.hpp"
-#include "protocols/upstream/ndjson.hpp"
 
 namespace tidemark {
 namespace {
@@ -54,20 +52,6 @@ void add_listener_flags(FlagSet& flags, AgentOptions& options, Given& given) {
 
 void add_pipeline_flags(FlagSet& flags, AgentOptions& options, Given& given) {
   PipelineSettings& pipeline = options.pipeline;
-  flags.group("Results");
-  flags.add("--upstream", "URL|-", "-", "The collector; - is standard output",
-            [&](const std::string& text) {
-              if (text != "-") Url::parse(text);
-              options.upstream = text;
-            });
-  flags.add("--upstream-batch", "SIZE", describe_bytes(pipeline.largest_post_bytes),
-            "The largest POST", [&](const std::string& text) {
-              pipeline.largest_post_bytes = parse_size(text, 1, 64 * MiB);
-            });
-  flags.add("--upstream-linger", "DURATION", describe(pipeline.linger),
-            "The longest wait to fill a POST",
-            [&](const std::string& text) { pipeline.linger = parse_duration(text); });
-
   flags.group("Durability");
   add_state_folder_flag(flags, options.state_folder);
   flags.add("--fsync", "always|DURATION", "always",
@@ -144,6 +128,7 @@ std::optional<AgentOptions> parse_agent_options(const Arguments& arguments) {
                 footer);
   add_listener_flags(flags, options, given);
   add_engine_flags(flags, engine);
+  add_upstream_flags(flags, options.upstream, options.pipeline);
   add_pipeline_flags(flags, options, given);
   if (!flags.parse(arguments)) return std::nullopt;
 
@@ -152,20 +137,12 @@ std::optional<AgentOptions> parse_agent_options(const Arguments& arguments) {
   check_exposure("--http", options.http, given);
   check_exposure("--tcp", options.tcp, given);
   check_exposure("--admin", options.admin, given);
-  // Side records that an earlier run left waiting follow the results.
-  options.side_output =
-      engine.rules.side_output == SideOutput::separate ? engine.side_output : options.upstream;
-  try {
-    if (is_url(options.side_output)) Url::parse(options.side_output);
-  } catch (const std::invalid_argument& error) {
-    throw UsageError(std::string("--side-output: ") + error.what());
-  }
+  finish_upstream_options(options.upstream, engine, options.pipeline);
 
   options.reading = engine.reading;
   PipelineSettings& pipeline = options.pipeline;
   pipeline.rules = engine.rules;
   pipeline.keep_saved_source = !engine.source_is_given;
-  pipeline.format = ndjson_format();
   pipeline.lookup = engine.lookup;
   share_out_memory(options, given);
   return options;

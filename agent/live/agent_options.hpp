@@ -4,9 +4,8 @@
 #include <optional>
 
 #include "agent/commands.hpp"
-#include "agent/flags/engine_flags.hpp"
-#include "pipeline/runtime/settings.hpp"
-#include "protocols/http/http_client.hpp"
+#include "agent/live/upstream_options.hpp"
+#include "protocols/net/address.hpp"
 
 namespace tidemark {
 
@@ -22,8 +21,7 @@ struct AgentOptions {
   std::uint64_t buffer_bytes = 0;
   std::uint64_t decoding_bytes = 0;
 
-  std::string upstream;     // A URL, or `-`.
-  std::string side_output;  // Likewise, or a file.
+  UpstreamOptions upstream;
   std::filesystem::path state_folder;
 };
 

@@ -3,18 +3,12 @@
 #include <csignal>
 
 #include "agent/live/servers.hpp"
-#include "protocols/upstream/destinations.hpp"
 
 namespace tidemark {
 namespace {
 
 // Senders wait this long in the listeners' backlog before they are told to come back.
 constexpr Duration quick_recovery = 2s;
-
-std::unique_ptr<Destination> open_destination(const std::string& text) {
-  if (text == "-") return make_standard_output();
-  return is_url(text) ? make_collector(Url::parse(text)) : make_file(text);
-}
 
 // Before any thread starts, so that only sigwait sees them.
 sigset_t block_stop_signals() {
@@ -35,9 +29,9 @@ int run_agent(const Arguments& arguments) {
   const sigset_t stop_signals = block_stop_signals();
 
   const auto folder = open_folder(options->state_folder, Access::exclusive);
-  const auto upstream = open_destination(options->upstream);
-  const auto side = open_destination(options->side_output);
-  Pipeline pipeline(options->pipeline, *folder, {{upstream.get(), side.get()}});
+  const Destinations destinations = open_destinations(options->upstream);
+  Pipeline pipeline(options->pipeline, *folder,
+                    {{destinations.results.get(), destinations.side.get()}});
   options->reading.largest_storable_bytes = pipeline.largest_storable_bytes();
   // The ports come first: an agent that cannot have them must not flush a query or send anything.
   Servers servers(*options, pipeline);
@@ -45,7 +39,7 @@ int run_agent(const Arguments& arguments) {
   servers.start();
   spdlog::info("listening on {}; state in {}; results to {}",
                servers.addresses().empty() ? "nothing" : servers.addresses(),
-               options->state_folder.string(), upstream->name());
+               options->state_folder.string(), destinations.results->name());
 
   int signal = 0;
   sigwait(&stop_signals, &signal);

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "agent/flags/engine_flags.hpp"
+#include "pipeline/delivery/destination.hpp"
+#include "pipeline/runtime/settings.hpp"
+
+namespace tidemark {
+
+// Where results and side records go.
+struct UpstreamOptions {
+  std::string results;  // A URL, or `-`.
+  std::string side;     // Likewise, or a file.
+};
+
+// `options` and `pipeline` must outlive `flags`.
+void add_upstream_flags(FlagSet& flags, UpstreamOptions& options, PipelineSettings& pipeline);
+// After `finish_engine_options`. Throws UsageError.
+void finish_upstream_options(UpstreamOptions& options, const EngineOptions& engine,
+                             PipelineSettings& pipeline);
+
+struct Destinations {
+  std::unique_ptr<Destination> results;
+  std::unique_ptr<Destination> side;
+};
+
+Destinations open_destinations(const UpstreamOptions& options);
+
+}  // namespace tidemark
