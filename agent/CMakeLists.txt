@@ -1,7 +1,9 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(agent STATIC ${sources})
-target_link_libraries(agent PUBLIC protocols CLI11::CLI11)
+find_package(tomlplusplus REQUIRED)
+find_package(ZLIB REQUIRED)
+target_link_libraries(agent PUBLIC protocols CLI11::CLI11 PRIVATE tomlplusplus::tomlplusplus ZLIB::ZLIB)
 target_compile_definitions(agent PRIVATE TIDEMARK_VERSION="${PROJECT_VERSION}")
 
 add_executable(tidemark main.cpp)

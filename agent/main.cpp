@@ -4,7 +4,7 @@
 #include <map>
 
 #include "agent/commands.hpp"
-#include "agent/flags/flag_set.hpp"
+#include "agent/flags/usage_error.hpp"
 
 namespace tidemark {
 namespace {
@@ -14,8 +14,14 @@ constexpr int exit_wrong_usage = 2;
 int run(const Arguments& arguments) {
   const std::map<std::string, int (*)(const Arguments&)> commands{
       {"replay", run_replay}, {"simulate", run_simulate}, {"state", run_state}};
-  const auto command = arguments.empty() ? commands.end() : commands.find(arguments.front());
-  if (command == commands.end()) return run_agent(arguments);
+  if (arguments.empty() || arguments.front().starts_with('-')) return run_agent(arguments);
+  const auto command = commands.find(arguments.front());
+  if (command == commands.end()) {
+    std::vector<std::string> names;
+    for (const auto& known : commands) names.push_back(known.first);
+    throw UsageError("'" + arguments.front() + "' is not a command" +
+                     suggest(arguments.front(), names));
+  }
   return command->second({arguments.begin() + 1, arguments.end()});
 }
 

@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
+#include "agent/flags/query_flags.hpp"
 #include "agent/flags/values.hpp"
 #include "agent/host.hpp"
-#include "pipeline/query/aggregate.hpp"
 #include "pipeline/query/window_grid.hpp"
 #include "pipeline/text.hpp"
 #include "protocols/json/field_roles.hpp"
@@ -36,28 +34,7 @@ void add_field_flag(FlagSet& flags, const std::string& flag, std::string_view he
 }
 
 TimeUnit parse_time_unit(const std::string& text) {
-  const std::map<std::string, TimeUnit> units{{"auto", TimeUnit::automatic},
-                                              {"s", TimeUnit::seconds},
-                                              {"ms", TimeUnit::milliseconds},
-                                              {"us", TimeUnit::microseconds},
-                                              {"ns", TimeUnit::nanoseconds}};
-  const auto found = units.find(text);
-  if (found == units.end())
-    throw std::invalid_argument("'" + text + "' is not auto, s, ms, us or ns");
-  return found->second;
-}
-
-std::vector<std::string> parse_aggregates(const std::string& text) {
-  std::vector<std::string> known;
-  for (const Aggregate& aggregate : all_aggregates()) known.emplace_back(aggregate.name);
-  auto names = parse_list(text);
-  for (const std::string& name : names) {
-    if (find_aggregate(name) == nullptr)
-      throw std::invalid_argument("'" + name + "' is not one of " + comma_separated(known));
-    if (std::ranges::count(names, name) > 1)
-      throw std::invalid_argument("'" + name + "' is named twice");
-  }
-  return names;
+  return static_cast<TimeUnit>(parse_choice(text, {"auto", "s", "ms", "us", "ns"}));
 }
 
 void add_reading_flags(FlagSet& flags, EngineOptions& options) {
@@ -70,10 +47,7 @@ void add_reading_flags(FlagSet& flags, EngineOptions& options) {
   flags.add("--time-unit", "UNIT", "auto", "Of numeric times: s, ms, us or ns",
             [&](const std::string& text) { reading.time_unit = parse_time_unit(text); });
   flags.add("--timezone", "ZONE", "", "For times with no offset, and windows of whole days",
-            [&](const std::string& text) {
-              reading.timezone = load_timezone(text);
-              options.rules.queries.front().timezone = text;
-            });
+            [&](const std::string& text) { reading.timezone = load_timezone(text); });
   add_field_flag(flags, "--name-field", "Names the series", reading.name, true);
   add_field_flag(flags, "--value-field", "Holds the named series' value", reading.value, false);
   add_field_flag(flags, "--id-field", "Identifies a record that may be resent", reading.id, true);
@@ -93,31 +67,13 @@ void add_reading_flags(FlagSet& flags, EngineOptions& options) {
             [&](const std::string& text) { limits.max_offline = parse_duration_or_off(text); });
 }
 
-void add_query_flags(FlagSet& flags, Query& query) {
-  flags.group("Query");
-  flags.add("--window", "DURATION", describe(query.window), "The size of each window",
-            [&](const std::string& text) { query.window = parse_duration(text, 1ms); });
-  flags.add("--aggregate", "LIST", comma_separated(query.aggregates), "What to compute",
-            [&](const std::string& text) { query.aggregates = parse_aggregates(text); });
-  flags.add("--max-delay", "DURATION|off", describe(query.max_delay),
-            "How far a device's watermark trails its newest time",
-            [&](const std::string& text) { query.max_delay = parse_duration_or_off(text); });
-  flags.add("--max-lateness", "DURATION|auto", "auto",
-            "How long a sent window can be revised; auto is 5m, paused for backlogs",
-            [&](const std::string& text) {
-              query.pauses_to_catch_up = text == "auto";
-              query.max_lateness = text == "auto" ? Query{}.max_lateness : parse_duration(text);
-            });
-  flags.add("--idle", "DURATION|off", describe(query.idle),
-            "When a silent device's window is sent anyway",
-            [&](const std::string& text) { query.idle = parse_duration_or_off(text); });
-}
-
 }  // namespace
 
 void add_engine_flags(FlagSet& flags, EngineOptions& options) {
   Rules& rules = options.rules;
-  add_query_flags(flags, rules.queries.front());
+  add_query_flags(flags);
+  flags.on_parsed(
+      [&](const Configuration& given) { rules.queries = make_queries(given, options.reading); });
   add_reading_flags(flags, options);
   flags.group("Results");
   rules.source = host_name();
@@ -143,7 +99,6 @@ void add_engine_flags(FlagSet& flags, EngineOptions& options) {
 void finish_engine_options(EngineOptions& options) {
   Rules& rules = options.rules;
   rules.max_offline = options.reading.time_limits.max_offline;
-  if (rules.queries.front().window % 24h != 0ms) rules.queries.front().timezone.clear();
   try {
     const FieldRoles roles(options.reading);
   } catch (const std::invalid_argument& error) {

@@ -3,7 +3,28 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "agent/commands.hpp"
+#include "agent/flags/text_file.hpp"
+#include "agent/flags/values.hpp"
+#include "pipeline/text.hpp"
+
 namespace tidemark {
+namespace {
+
+std::string key_of(const std::string& flag) { return flag.substr(2); }
+
+bool contains(const std::vector<std::string>& items, std::string_view item) {
+  return std::ranges::find(items, item) != items.end();
+}
+
+// `value_name` lists what a flag takes, such as URL|FILE|drop.
+bool is_path(const std::string& value, const std::string& value_name) {
+  const auto choices = CLI::detail::split(value_name, '|');
+  return (contains(choices, "FILE") || contains(choices, "FOLDER")) && !contains(choices, value) &&
+         !value.empty() && value != "-" && value.find("://") == std::string::npos;
+}
+
+}  // namespace
 
 FlagSet::FlagSet(const std::string& command, const std::string& description,
                  const std::string& footer)
@@ -12,8 +33,11 @@ FlagSet::FlagSet(const std::string& command, const std::string& description,
   app_->footer(footer);
   app_->get_formatter()->column_width(flag_column_width);
   app_->set_version_flag("--version", "tidemark " TIDEMARK_VERSION);
+  app_->allow_extras();
   // So that a flag at the end of a line overrides one from a file of defaults.
   app_->option_defaults()->take_last();
+  app_->add_option("--config", config_path_, "TOML, with a key for any flag; flags beat it")
+      ->type_name("FILE");
 }
 
 FlagSet::~FlagSet() = default;
@@ -21,21 +45,23 @@ FlagSet::~FlagSet() = default;
 void FlagSet::add(const std::string& flag, const std::string& value_name,
                   const std::string& default_value, const std::string& help, const Parser& parse) {
   if (!default_value.empty()) parse(default_value);
-  const auto parse_given = [flag, parse](const std::string& value) {
-    try {
-      parse(value);
-    } catch (const std::invalid_argument& error) {
-      throw UsageError(flag + ": " + error.what());
-    }
-  };
-  app_->add_option_function<std::string>(
-          flag, parse_given, default_value.empty() ? help : help + " [" + default_value + "]")
-      ->type_name(value_name)
-      ->group(group_);
+  auto* option = app_->add_option(flag, CLI::callback_t{},
+                                  default_value.empty() ? help : help + " [" + default_value + "]");
+  flags_.push_back({key_of(flag), option->type_name(value_name)->group(group_), parse});
+}
+
+void FlagSet::add_repeated(const std::string& flag, const std::string& value_name,
+                           const std::string& help, const Parser& parse) {
+  add(flag, value_name, "", help, parse);
+  flags_.back().is_repeated = true;
 }
 
 void FlagSet::add_switch(const std::string& flag, const std::string& help, bool& value) {
-  app_->add_flag(flag, value, help)->group(group_);
+  add_switch(flag, help, [&value](const std::string& text) { value = parse_switch(text); });
+}
+
+void FlagSet::add_switch(const std::string& flag, const std::string& help, const Parser& parse) {
+  flags_.push_back({key_of(flag), app_->add_flag(flag, help)->group(group_), parse});
 }
 
 void FlagSet::add_arguments(const std::string& name, const std::string& help,
@@ -43,17 +69,102 @@ void FlagSet::add_arguments(const std::string& name, const std::string& help,
   app_->add_option(name, values, help)->type_name("")->take_all();
 }
 
+void FlagSet::add_preset(const std::string& flag, const std::string& help,
+                         const std::function<Settings(const std::string&)>& look_up) {
+  add(flag, "NAME", "", help,
+      [this, look_up](const std::string& name) { add_weaker(look_up(name)); });
+  // Parsers run in order, and the others must see what this one adds.
+  std::rotate(flags_.begin(), flags_.end() - 1, flags_.end());
+}
+
 bool FlagSet::parse(std::vector<std::string> arguments) {
+  if (!read_command_line(std::move(arguments))) return false;
+  if (app_->count("--config") > 0) read_file(config_path_);
+  for (const Flag& flag : flags_) {
+    const Setting* const found = strongest(flag.key);
+    if (found == nullptr) continue;
+    const Setting setting = *found;  // A preset moves the others.
+    setting.blame([&] {
+      if (!flag.is_repeated) return flag.parse(setting.text());
+      for (const std::string& value : setting.values) flag.parse(value);
+    });
+  }
+  if (finish_) finish_(given_);
+  return true;
+}
+
+bool FlagSet::read_command_line(std::vector<std::string> arguments) {
+  const std::string see_help = "; see " + app_->get_name() + " --help";
   std::ranges::reverse(arguments);
   try {
     app_->parse(arguments);
-    return true;
   } catch (const CLI::Success& request) {
     app_->exit(request);
     return false;
   } catch (const CLI::ParseError& error) {
-    throw UsageError(std::string(error.what()) + "; see " + app_->get_name() + " --help");
+    throw UsageError(error.what() + see_help);
   }
+  for (const std::string& extra : app_->remaining()) {
+    if (extra == "--") continue;
+    const std::string word = printable(extra.substr(0, extra.find('=')));
+    if (!word.starts_with('-')) throw UsageError("'" + word + "' belongs to no flag" + see_help);
+    std::vector<std::string> known;
+    for (const CLI::Option* option : app_->get_options()) known.push_back(option->get_name());
+    const std::string nearest = suggest(word, known);
+    throw UsageError(word + " is not a flag of " + app_->get_name() +
+                     (nearest.empty() ? see_help : nearest));
+  }
+  for (const Flag& flag : flags_) {
+    auto values = flag.option->results();
+    if (values.empty()) continue;
+    if (!flag.is_repeated) values.erase(values.begin(), values.end() - 1);
+    given_.settings.push_back({flag.key, values, Layer::command_line, "--" + flag.key});
+  }
+  return true;
+}
+
+void FlagSet::read_file(const std::string& path) {
+  std::string text;
+  try {
+    text = read_text_file(path, MiB);
+  } catch (const std::runtime_error& error) {
+    throw UsageError(std::string("--config: ") + error.what());
+  }
+  Configuration file = parse_toml(text, path, Layer::file);
+  // Every command takes the agent's file, and passes over what only the agent needs.
+  auto known = keys();
+  for (Setting& setting : file.settings) {
+    if (!contains(known, setting.key))
+      throw UsageError(setting.place + ": there is no such key" + suggest(setting.key, known));
+    const auto flag = std::ranges::find(flags_, setting.key, &Flag::key);
+    for (std::string& value : setting.values) {
+      if (flag != flags_.end() && is_path(value, flag->option->get_type_name()))
+        value = std::filesystem::path(path).parent_path() / value;
+    }
+  }
+  add_weaker(file.settings);
+  given_.queries = std::move(file.queries);
+}
+
+void FlagSet::add_weaker(const Settings& settings) {
+  given_.settings.insert(given_.settings.begin(), settings.begin(), settings.end());
+}
+
+const Setting* FlagSet::strongest(std::string_view key) const {
+  const auto found =
+      std::ranges::find(given_.settings.rbegin(), given_.settings.rend(), key, &Setting::key);
+  return found == given_.settings.rend() ? nullptr : &*found;
+}
+
+std::vector<std::string> FlagSet::keys() const {
+  std::vector<std::string> keys;
+  std::ranges::transform(flags_, std::back_inserter(keys), &Flag::key);
+  return keys;
+}
+
+Layer FlagSet::layer_of(const std::string& flag) const {
+  const Setting* const setting = strongest(key_of(flag));
+  return setting == nullptr ? Layer::built_in : setting->layer;
 }
 
 }  // namespace tidemark

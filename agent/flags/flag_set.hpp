@@ -2,23 +2,21 @@
 
 #include <functional>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "agent/flags/setting.hpp"
+
 namespace CLI {
 class App;
-}
+class Option;
+}  // namespace CLI
 
 namespace tidemark {
 
-// Wrong flags or configuration: exit status 2.
-struct UsageError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-// The flags of one command. A default is written once, as text: it is shown in the help, and goes
-// through the same parser as a given value.
+// The flags of one command, each also a key of --config. A default is written once, as text: it is
+// shown in the help, and goes through the same parser as a given value. Of the preset, the file and
+// the command line, only the last that names a flag reaches its parser.
 class FlagSet {
  public:
   // A parser throws std::invalid_argument for a wrong value.
@@ -30,19 +28,49 @@ class FlagSet {
 
   // The heading of the flags that follow.
   void group(std::string heading) { group_ = std::move(heading); }
-  // With no default, `parse` is called only if the flag is given.
+  // With no default, `parse` is called only if the flag is given. If `value_name` offers FILE or
+  // FOLDER, a relative path in the configuration starts from the configuration's folder.
   void add(const std::string& flag, const std::string& value_name, const std::string& default_value,
            const std::string& help, const Parser& parse);
+  // `parse` is called for each time that the flag is given, or each item of its list in a file.
+  void add_repeated(const std::string& flag, const std::string& value_name, const std::string& help,
+                    const Parser& parse);
   void add_switch(const std::string& flag, const std::string& help, bool& value);
+  void add_switch(const std::string& flag, const std::string& help, const Parser& parse);
   void add_arguments(const std::string& name, const std::string& help,
                      std::vector<std::string>& values);
+  // A flag whose value names a set of defaults for the others.
+  void add_preset(const std::string& flag, const std::string& help,
+                  const std::function<Settings(const std::string&)>& look_up);
+  // Called after the parsers with all that was given, the weakest layer first.
+  void on_parsed(std::function<void(const Configuration&)> finish) { finish_ = std::move(finish); }
 
   // False if the help or the version was asked for, and has been printed. Throws UsageError.
   [[nodiscard]] bool parse(std::vector<std::string> arguments);
 
+  [[nodiscard]] std::vector<std::string> keys() const;
+  // After parsing: the strongest layer that names the flag.
+  [[nodiscard]] Layer layer_of(const std::string& flag) const;
+
  private:
+  struct Flag {
+    std::string key;
+    CLI::Option* option;
+    Parser parse;
+    bool is_repeated = false;
+  };
+
+  [[nodiscard]] bool read_command_line(std::vector<std::string> arguments);
+  void read_file(const std::string& path);
+  void add_weaker(const Settings& settings);
+  [[nodiscard]] const Setting* strongest(std::string_view key) const;
+
   std::unique_ptr<CLI::App> app_;  // Keeps CLI11, which is slow to compile, out of this header.
   std::string group_;
+  std::vector<Flag> flags_;
+  std::string config_path_;
+  Configuration given_;
+  std::function<void(const Configuration&)> finish_;
 };
 
 }  // namespace tidemark

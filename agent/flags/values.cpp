@@ -49,6 +49,11 @@ Duration parse_duration(const std::string& text, Duration least) {
   return duration;
 }
 
+Duration parse_signed_duration(const std::string& text) {
+  if (text.starts_with('-')) return -parse_duration(text.substr(1));
+  return parse_duration(text.substr(text.starts_with('+') ? 1 : 0));
+}
+
 Duration parse_duration_or_off(const std::string& text) {
   return text == "off" ? forever : parse_duration(text);
 }
@@ -97,6 +102,16 @@ std::vector<std::string> parse_list(const std::string& text, std::string_view se
     if (item.empty()) refuse(text, "has an empty item");
   }
   return items;
+}
+
+std::size_t parse_choice(const std::string& text, const std::vector<std::string>& choices) {
+  const auto found = std::ranges::find(choices, boost::to_lower_copy(text));
+  if (found == choices.end()) refuse(text, "is not one of " + boost::join(choices, ", "));
+  return found - choices.begin();
+}
+
+bool parse_switch(const std::string& text) {
+  return parse_choice(text, {"true", "false", "on", "off"}) % 2 == 0;
 }
 
 std::string parse_name(const std::string& text) {
