@@ -3,7 +3,9 @@ list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(agent STATIC ${sources})
 find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
-target_link_libraries(agent PUBLIC protocols CLI11::CLI11 PRIVATE tomlplusplus::tomlplusplus ZLIB::ZLIB)
+find_library(CSV_LIBRARY csv REQUIRED)
+target_link_libraries(agent PUBLIC protocols CLI11::CLI11 PRIVATE tomlplusplus::tomlplusplus ZLIB::ZLIB
+                      ${CSV_LIBRARY})
 target_compile_definitions(agent PRIVATE TIDEMARK_VERSION="${PROJECT_VERSION}")
 
 add_executable(tidemark main.cpp)

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "agent/flags/lookup_file.hpp"
+#include "agent/flags/presets.hpp"
 #include "agent/flags/query_flags.hpp"
 #include "agent/flags/values.hpp"
 #include "agent/host.hpp"
@@ -33,19 +35,22 @@ void add_field_flag(FlagSet& flags, const std::string& flag, std::string_view he
       [&fields, may_join](const std::string& text) { fields = parse_fields(text, may_join); });
 }
 
-TimeUnit parse_time_unit(const std::string& text) {
-  return static_cast<TimeUnit>(parse_choice(text, {"auto", "s", "ms", "us", "ns"}));
-}
-
 void add_reading_flags(FlagSet& flags, EngineOptions& options) {
   ReadOptions& reading = options.reading;
   flags.group("Reading (FIELDS is a list or none; dots nest, and a+b joins)");
+  flags.add_preset("--preset", "Defaults for a sender: " + comma_separated(preset_names()),
+                   preset_settings);
+  flags.add("--lookup", "FILE|none", "", "A CSV table of further fields for each device",
+            [&](const std::string& text) { options.lookup_path = text == "none" ? "" : text; });
   add_field_flag(flags, "--device-field", "Names the device", reading.device, true);
   flags.add("--default-device", "NAME", "", "For records that name no device",
             [&](const std::string& text) { reading.default_device = parse_name(text); });
   add_field_flag(flags, "--time-field", "Holds the time", reading.time, false);
-  flags.add("--time-unit", "UNIT", "auto", "Of numeric times: s, ms, us or ns",
-            [&](const std::string& text) { reading.time_unit = parse_time_unit(text); });
+  flags.add("--time-unit", "UNIT", "", "Of numeric times: s, ms, us or ns [auto]",
+            [&](const std::string& text) {
+              reading.time_unit =
+                  static_cast<TimeUnit>(parse_choice(text, {"auto", "s", "ms", "us", "ns"}));
+            });
   flags.add("--timezone", "ZONE", "", "For times with no offset, and windows of whole days",
             [&](const std::string& text) { reading.timezone = load_timezone(text); });
   add_field_flag(flags, "--name-field", "Names the series", reading.name, true);
@@ -104,6 +109,20 @@ void finish_engine_options(EngineOptions& options) {
   } catch (const std::invalid_argument& error) {
     throw UsageError(error.what());
   }
+  try {
+    if (!options.lookup_path.empty())
+      options.lookup = read_lookup_file(options.lookup_path, options.reading);
+  } catch (const std::runtime_error& error) {
+    throw UsageError(std::string("--lookup: ") + error.what());
+  }
+}
+
+ReadOptions with_preset(ReadOptions reading, const std::string& name) {
+  EngineOptions options{.reading = std::move(reading)};
+  FlagSet flags("", "");
+  add_reading_flags(flags, options);
+  std::ignore = flags.parse({"--preset", name});
+  return options.reading;
 }
 
 }  // namespace tidemark

@@ -22,4 +22,7 @@ void add_engine_flags(FlagSet& flags, EngineOptions& options);
 // After parsing: works out what follows from several flags. Throws UsageError.
 void finish_engine_options(EngineOptions& options);
 
+// `reading` with a preset's reading flags on top.
+ReadOptions with_preset(ReadOptions reading, const std::string& name);
+
 }  // namespace tidemark

@@ -107,7 +107,10 @@ bool FlagSet::read_command_line(std::vector<std::string> arguments) {
   for (const std::string& extra : app_->remaining()) {
     if (extra == "--") continue;
     const std::string word = printable(extra.substr(0, extra.find('=')));
-    if (!word.starts_with('-')) throw UsageError("'" + word + "' belongs to no flag" + see_help);
+    if (!word.starts_with('-')) {
+      // It is not shown, as it may be the second half of a header that holds a secret.
+      throw UsageError("an argument belongs to no flag, perhaps for want of quotes" + see_help);
+    }
     std::vector<std::string> known;
     for (const CLI::Option* option : app_->get_options()) known.push_back(option->get_name());
     const std::string nearest = suggest(word, known);

@@ -1,25 +1,11 @@
 #include "agent/replay/replayer.hpp"
 
-#include "pipeline/log/sequencer.hpp"
 #include "protocols/upstream/ndjson.hpp"
 
 namespace tidemark {
-namespace {
-
-constexpr std::size_t read_bytes = 256 * KiB;
-// --max-body guards a server. A file may well be one large array.
-constexpr std::size_t largest_value_bytes = 1 * GiB;
-
-ReadOptions for_files(ReadOptions options) {
-  options.max_body_bytes = largest_value_bytes;
-  return options;
-}
-
-}  // namespace
 
 Replayer::Replayer(const EngineOptions& options, Write write)
-    : reading_(for_files(options.reading)),
-      present_(HostTime::now().wall),
+    : reader_(options.reading, [this](Batch batch) { dispatch(std::move(batch)); }),
       write_(std::move(write)),
       shards_(
           make_shard_workers(options.rules, ndjson_format(), MiB),
@@ -30,55 +16,9 @@ Replayer::Replayer(const EngineOptions& options, Write write)
           },
           [] {}) {}
 
-Receipt Replayer::replay(const Read& read) {
-  Credits unlimited(std::numeric_limits<std::int64_t>::max());
-  ReadBuffer buffer(unlimited);
-  StreamState stream;
-  Receipt receipt;
-  for (bool is_last = false; !is_last;) {
-    while (buffer.capacity() < read_bytes || buffer.free_space().empty()) {
-      std::ignore = buffer.grow(2 * largest_value_bytes);
-    }
-    const std::size_t bytes =
-        read(buffer.free_space().first(std::min(read_bytes, buffer.free_space().size())));
-    buffer.commit(bytes);
-    is_last = bytes == 0;
-    if (!is_last && !reader_.may_advance(buffer.text(), bytes)) continue;
-    do {
-      buffer.erase(0, reader_.read_stream(buffer.text(), is_last, stream,
-                                          {Origin::Kind::replay, present_, {}}, builder_));
-      if (!builder_.empty()) dispatch(receipt);
-    } while (stream.has_more);
-  }
-  return receipt;
-}
-
-void Replayer::dispatch(Receipt& receipt) {
-  Batch batch = builder_.take();
-  auto clock = batch.upload_clocks.begin();
-  std::span<Event> rest = batch.events;
-  for (auto run = batch.runs.begin(); run != batch.runs.end(); ++clock) {
-    std::size_t events = run->events;
-    for (++run; run != batch.runs.end() && !run->opens_upload; ++run) events += run->events;
-
-    // With no arrival to go by, nothing is too old, and the future is what lies beyond the present.
-    const bool has_arrival = clock->started();
-    const TimeLimits limits{reading_.time_limits.max_future,
-                            has_arrival ? reading_.time_limits.max_offline : forever};
-    judge(batch, rest.first(events), has_arrival ? advance_clock(clock->wall) : present_, limits,
-          receipt);
-    if (has_arrival) *clock = clock_;
-    rest = rest.subspan(events);
-  }
+void Replayer::dispatch(Batch batch) {
   auto credit = in_flight_.wait_and_take(batch.size_bytes());
   shards_.dispatch(JournalEntry{.batch = std::move(batch)}, std::move(credit));
-}
-
-Time Replayer::advance_clock(Time received_at) {
-  if (received_at > clock_.wall) {
-    clock_ = {received_at, clock_.started() ? clock_.elapsed + (received_at - clock_.wall) : 0ms};
-  }
-  return clock_.wall;
 }
 
 ShardStats Replayer::finish() {

@@ -1,4 +1,4 @@
-#include "agent/replay/progress_bar.hpp"
+#include "agent/files/progress_bar.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
