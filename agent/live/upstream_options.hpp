@@ -1,6 +1,7 @@
 #pragma once
 
 #include "agent/flags/engine_flags.hpp"
+#include "agent/live/collector_flags.hpp"
 #include "pipeline/delivery/destination.hpp"
 #include "pipeline/runtime/settings.hpp"
 
@@ -10,6 +11,9 @@ namespace tidemark {
 struct UpstreamOptions {
   std::string results;  // A URL, or `-`.
   std::string side;     // Likewise, or a file.
+  CollectorFlags results_collector{"--upstream"};
+  CollectorFlags side_collector{"--side-output"};
+  bool uses_line_protocol = false;
 };
 
 // `options` and `pipeline` must outlive `flags`.

@@ -1,24 +1,29 @@
 #pragma once
 
-#include <memory>
+#include <functional>
+#include <optional>
 #include <string>
 
-#include "pipeline/time.hpp"
-#include "protocols/net/address.hpp"
+#include "protocols/net/client_stream.hpp"
+#include "protocols/net/url.hpp"
 
 namespace tidemark {
 
-struct Url {
-  Address address;
-  std::string target;
+using Headers = std::vector<std::pair<std::string, std::string>>;
 
-  // Throws std::invalid_argument.
-  static Url parse(const std::string& text);
-  // Without the query, which may hold a secret.
-  [[nodiscard]] std::string text() const;
+// How a server is reached and who we say we are. Files are read again after a failure, so that
+// renewed ones take effect.
+struct HttpAccess {
+  // May read a file, and throw std::runtime_error.
+  using HeaderSource = std::function<Headers()>;
+
+  ClientTls tls;
+  HeaderSource headers = [] { return Headers(); };
+  std::optional<Url> proxy;
+  HeaderSource proxy_headers = [] { return Headers(); };
 };
 
-// Posts JSON lines to one URL over a kept-alive connection, and blocks for the reply.
+// Posts to one URL over a kept-alive connection, and blocks for the reply. It follows no redirect.
 class HttpClient {
  public:
   struct Reply {
@@ -27,20 +32,32 @@ class HttpClient {
     Duration retry_after{};
   };
 
-  explicit HttpClient(Url url);
-  ~HttpClient();
+  explicit HttpClient(Url url, HttpAccess access = {})
+      : url_(std::move(url)), access_(std::move(access)) {}
 
-  Reply post(std::string_view lines, std::string_view idempotency_key);
+  // The body is JSON lines, unless a header says otherwise.
+  Reply post(std::string_view body, std::string_view idempotency_key);
 
   [[nodiscard]] const Url& url() const { return url_; }
+  // Those of `access` that the last `post` used.
+  [[nodiscard]] const Headers& headers() const { return headers_; }
 
   // From any thread: ends this and every later `post`.
-  void cancel();
+  void cancel() { stream_.cancel(); }
 
  private:
-  class Session;
+  Reply exchange(std::string_view body, std::string_view idempotency_key);
+  void load_access();
+  void connect();
+  Reply read_reply(bool opens_tunnel);
+
   const Url url_;
-  std::unique_ptr<Session> session_;  // Keeps Beast out of this header.
+  const HttpAccess access_;
+  bool access_is_loaded_ = false;
+  Headers headers_;
+  Headers proxy_headers_;
+  ClientTls::Context tls_{nullptr, nullptr};
+  ClientStream stream_;
 };
 
 }  // namespace tidemark

@@ -1,12 +1,16 @@
 """An HTTP collector whose answers a test chooses."""
 
+import gzip
 import socket
+import ssl
 import sys
 import threading
 import time
 from dataclasses import dataclass
 from functools import cached_property
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import zstandard
 
 from support.records import parse
 from support.waiting import wait_for
@@ -33,7 +37,8 @@ class Post:
 
     @cached_property
     def records(self):
-        return parse(self.body)
+        decode = {None: bytes, "gzip": gzip.decompress, "zstd": zstandard.decompress}
+        return parse(decode[self.headers["Content-Encoding"]](self.body))
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -54,9 +59,11 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             return
         self.send_response(post.answer)
-        for name, value in {"Content-Length": "0", **collector.reply_headers}.items():
+        body = collector.reply_body(post)
+        for name, value in {"Content-Length": len(body), **collector.reply_headers}.items():
             self.send_header(name, value)
         self.end_headers()
+        self.wfile.write(body)
 
     def log_message(self, *_):
         pass
@@ -74,6 +81,8 @@ class Collector(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.socket.getsockname()[1]}/ingest"
         self.answer = 200
         self.reply_headers = {}
+        self.reply_body = lambda post: b""
+        self._tls = None
         self.posts = []
         self.lock = threading.Lock()
         self._thread = None
@@ -83,13 +92,23 @@ class Collector(ThreadingHTTPServer):
         self._thread = threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True)
         self._thread.start()
 
+    def use_tls(self, context):
+        self._tls = context
+        self.url = self.url.replace("http:", "https:")
+
+    def finish_request(self, request, client_address):
+        if not self._tls:
+            return super().finish_request(request, client_address)
+        with self._tls.wrap_socket(request, server_side=True) as secured:
+            return super().finish_request(secured, client_address)
+
     def close(self):
         if self._thread:
             self.shutdown()
         self.server_close()
 
     def handle_error(self, request, client_address):
-        if not isinstance(sys.exc_info()[1], ConnectionError):
+        if not isinstance(sys.exc_info()[1], (ConnectionError, ssl.SSLError)):
             super().handle_error(request, client_address)
 
     def records(self):
