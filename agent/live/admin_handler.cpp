@@ -1,5 +1,6 @@
 #include "agent/live/admin_handler.hpp"
 
+#include "protocols/http/access.hpp"
 #include "protocols/json/json_writer.hpp"
 
 namespace tidemark {
@@ -41,13 +42,21 @@ std::string to_json(const PipelineStatus& status) {
 
 }  // namespace
 
-std::optional<Response> AdminHandler::refuse(const Request& request) {
+std::optional<Response> AdminHandler::refuse(Request& request) {
+  if (auto refusal = check_origin(request, {})) return refusal;
+  const bool is_probe = request.path() == "/healthz" || request.path() == "/readyz";
+  if (const auto& tokens = loop_.credentials().tokens; tokens && !is_probe) {
+    const auto token = find_token(request, *tokens);
+    if (!token) return unauthorized();
+    if (!tokens->opens_admin_port(*token))
+      return Response::error(403, "this token is for uploads; use one that is marked admin");
+  }
   if (request.method == "GET" || request.method == "HEAD") return std::nullopt;
   return Response::error(405, "this is the admin port, which takes only GET",
                          "Allow: GET, HEAD\r\n");
 }
 
-void AdminHandler::handle(const Request& request, std::string_view /*body*/,
+void AdminHandler::handle(Request& request, std::span<char> /*body*/,
                           std::shared_ptr<Responder> responder) {
   responder->respond(answer(request.path()));
 }

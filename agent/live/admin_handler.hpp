@@ -2,22 +2,24 @@
 
 #include "pipeline/runtime/pipeline.hpp"
 #include "protocols/http/message.hpp"
+#include "protocols/net/event_loop.hpp"
 
 namespace tidemark {
 
 // /healthz, /readyz and /status.
 class AdminHandler final : public HttpHandler {
  public:
-  explicit AdminHandler(Pipeline& pipeline) : pipeline_(pipeline) {}
+  AdminHandler(Pipeline& pipeline, const EventLoop& loop) : pipeline_(pipeline), loop_(loop) {}
 
-  std::optional<Response> refuse(const Request& request) override;
-  void handle(const Request& request, std::string_view body,
+  std::optional<Response> refuse(Request& request) override;
+  void handle(Request& request, std::span<char> body,
               std::shared_ptr<Responder> responder) override;
 
  private:
   Response answer(std::string_view path);
 
   Pipeline& pipeline_;
+  const EventLoop& loop_;
 };
 
 }  // namespace tidemark

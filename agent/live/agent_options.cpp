@@ -17,13 +17,14 @@ constexpr std::uint64_t descriptors_per_loop = 4;
 
 constexpr const char* footer = R"(Other commands, each with its own --help:
   tidemark replay FILE...   Run the same engine over files
+  tidemark inspect FILE...  Show how files are read, and their disorder
+  tidemark reconcile        Check results against an exact count
   tidemark simulate         Send a simulated fleet to an agent
   tidemark state            List, verify or export a state folder
 
 Durations: 500ms, 10s, 5m, 1h, 7d, 0. Sizes: 512KiB, 64MiB, 4GiB.)";
 
 struct Given {
-  bool allow_anonymous = false;
   std::uint64_t max_memory_bytes = std::min<std::uint64_t>(GiB, usable_memory_bytes() / 2);
   std::optional<std::uint64_t> max_body_bytes;
 };
@@ -39,9 +40,6 @@ void add_listener_flags(FlagSet& flags, AgentOptions& options, Given& given) {
   add("--http", "127.0.0.1:8470", "POST /v1/events", options.http);
   add("--tcp", "127.0.0.1:8471", "JSON lines", options.tcp);
   add("--admin", "127.0.0.1:8472", "/healthz, /readyz and /status", options.admin);
-  flags.add_switch("--allow-anonymous",
-                   "Allow a listener off loopback, open to all who can reach it",
-                   given.allow_anonymous);
   flags.add(
       "--max-body", "SIZE", "",
       "Of a request or TCP line, decompressed [16MiB, at most 1/32 of --max-memory]",
@@ -75,11 +73,12 @@ void add_pipeline_flags(FlagSet& flags, AgentOptions& options, Given& given) {
             });
 }
 
-void check_exposure(const char* flag, const std::optional<Address>& address, const Given& given) {
-  if (!address || address->is_loopback() || given.allow_anonymous) return;
-  throw UsageError(fmt::format(
-      "{} {} is open to the network, with no credentials; add --allow-anonymous if that is meant",
-      flag, address->text()));
+void add_all_flags(FlagSet& flags, AgentOptions& options, EngineOptions& engine, Given& given) {
+  add_listener_flags(flags, options, given);
+  add_security_flags(flags, options.security);
+  add_engine_flags(flags, engine);
+  add_upstream_flags(flags, options.upstream, options.pipeline);
+  add_pipeline_flags(flags, options, given);
 }
 
 void share_out_memory(AgentOptions& options, const Given& given) {
@@ -94,7 +93,9 @@ void share_out_memory(AgentOptions& options, const Given& given) {
                                  describe_bytes(MemoryPlan::largest_body_bytes(total))));
   }
   const std::uint32_t cores = usable_cores();
-  const MemoryPlan plan(total, body, pipeline.largest_post_bytes, cores + pipeline.rules.shards);
+  const MemoryPlan plan(total, body, pipeline.largest_post_bytes, cores + pipeline.rules.shards,
+                        options.security.uses_tls());
+  options.security.largest_token_file_bytes = MemoryPlan::largest_token_file_bytes(total);
   options.reading.max_body_bytes = body;
   options.buffer_bytes = plan.buffers;
   options.decoding_bytes = plan.decoding;
@@ -119,6 +120,15 @@ void require_state_folder(const std::filesystem::path& folder) {
     throw UsageError("--state-dir needs a folder, and the environment names none");
 }
 
+std::vector<std::string> agent_keys() {
+  AgentOptions options;
+  EngineOptions engine;
+  Given given;
+  FlagSet flags("", "");
+  add_all_flags(flags, options, engine, given);
+  return flags.keys();
+}
+
 std::optional<AgentOptions> parse_agent_options(const Arguments& arguments) {
   AgentOptions options;
   EngineOptions engine;
@@ -126,20 +136,19 @@ std::optional<AgentOptions> parse_agent_options(const Arguments& arguments) {
   FlagSet flags("tidemark",
                 "Aggregates telemetry in event-time windows, with a watermark for each device.",
                 footer);
-  add_listener_flags(flags, options, given);
-  add_engine_flags(flags, engine);
-  add_upstream_flags(flags, options.upstream, options.pipeline);
-  add_pipeline_flags(flags, options, given);
+  add_all_flags(flags, options, engine, given);
   if (!flags.parse(arguments)) return std::nullopt;
 
   finish_engine_options(engine);
   require_state_folder(options.state_folder);
-  check_exposure("--http", options.http, given);
-  check_exposure("--tcp", options.tcp, given);
-  check_exposure("--admin", options.admin, given);
+  check_tls_flags(options.security.tls);
+  check_exposure("--http", options.http, options.security);
+  check_exposure("--tcp", options.tcp, options.security);
+  check_exposure("--admin", options.admin, options.security);
   finish_upstream_options(options.upstream, engine, options.pipeline);
 
   options.reading = engine.reading;
+  options.lookup_path = engine.lookup_path;
   PipelineSettings& pipeline = options.pipeline;
   pipeline.rules = engine.rules;
   pipeline.keep_saved_source = !engine.source_is_given;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "agent/commands.hpp"
+#include "agent/live/security_options.hpp"
 #include "agent/live/upstream_options.hpp"
 #include "protocols/net/address.hpp"
 
@@ -12,6 +13,8 @@ namespace tidemark {
 struct AgentOptions {
   ReadOptions reading;
   PipelineSettings pipeline;
+  std::string lookup_path;
+  SecurityOptions security;
 
   std::optional<Address> http;
   std::optional<Address> tcp;

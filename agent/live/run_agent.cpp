@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "agent/live/servers.hpp"
+#include "agent/live/state_folder.hpp"
 
 namespace tidemark {
 namespace {
@@ -11,12 +12,11 @@ namespace {
 constexpr Duration quick_recovery = 2s;
 
 // Before any thread starts, so that only sigwait sees them.
-sigset_t block_stop_signals() {
-  for (const int ignored : {SIGPIPE, SIGXFSZ, SIGHUP}) std::ignore = std::signal(ignored, SIG_IGN);
+sigset_t block_signals() {
+  for (const int ignored : {SIGPIPE, SIGXFSZ}) std::ignore = std::signal(ignored, SIG_IGN);
   sigset_t signals;
   sigemptyset(&signals);
-  sigaddset(&signals, SIGTERM);
-  sigaddset(&signals, SIGINT);
+  for (const int awaited : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, awaited);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   return signals;
 }
@@ -26,23 +26,28 @@ sigset_t block_stop_signals() {
 int run_agent(const Arguments& arguments) {
   auto options = parse_agent_options(arguments);
   if (!options) return EXIT_SUCCESS;
-  const sigset_t stop_signals = block_stop_signals();
+  const sigset_t signals = block_signals();
 
-  const auto folder = open_folder(options->state_folder, Access::exclusive);
+  CredentialFiles credentials(options->security);
+  const auto folder = open_private_folder(options->state_folder);
   const Destinations destinations = open_destinations(options->upstream);
   Pipeline pipeline(options->pipeline, *folder,
                     {{destinations.results.get(), destinations.side.get()}});
   options->reading.largest_storable_bytes = pipeline.largest_storable_bytes();
   // The ports come first: an agent that cannot have them must not flush a query or send anything.
   Servers servers(*options, pipeline);
+  servers.use(credentials);
   pipeline.start(quick_recovery);
   servers.start();
   spdlog::info("listening on {}; state in {}; results to {}",
                servers.addresses().empty() ? "nothing" : servers.addresses(),
                options->state_folder.string(), destinations.results->name());
 
-  int signal = 0;
-  sigwait(&stop_signals, &signal);
+  for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) {
+    credentials.reload();
+    servers.use(credentials);
+    spdlog::info("reload finished");
+  }
   servers.stop_reading();
   pipeline.stop();
   const PipelineStatus status = pipeline.status();

@@ -10,36 +10,44 @@ namespace {
 
 constexpr std::uint64_t most_admin_connections = 32;
 constexpr std::string_view too_many = "the agent has too many connections";
+constexpr std::string_view needs_tls = "this port speaks only TLS";
+
+std::string last_words(const Response& response) {
+  std::string text;
+  response.append_to(text, false);
+  return text;
+}
 
 }  // namespace
 
 Servers::Servers(const AgentOptions& options, Pipeline& pipeline)
     : limits_(options.most_connections, options.buffer_bytes, options.read_timeout),
-      admin_limits_(most_admin_connections, MiB, options.read_timeout),
+      admin_limits_(most_admin_connections, 2 * MiB, options.read_timeout),
       decoding_(options.decoding_bytes),
-      admin_(pipeline) {
+      admin_(pipeline, admin_loop_),
+      admin_is_exposed_(options.admin && !options.admin->is_loopback()) {
   std::vector<Listener::Target> http;
   std::vector<Listener::Target> tcp;
   for (auto left = usable_cores(); left > 0; --left) {
-    Core& core = cores_.emplace_back(options.reading, pipeline.inlet(), decoding_);
+    Core& core = cores_.emplace_back(options, pipeline.inlet(), decoding_);
     FrontEnd& front_end = core.front_end;
-    http.push_back({&front_end.loop, [&](Socket socket) {
-                      serve_http(front_end.loop, std::move(socket), limits_, core.events,
+    http.push_back({&front_end.loop, [&](Peer peer) {
+                      serve_http(front_end.loop, std::move(peer), limits_, core.events,
                                  front_end.options.max_body_bytes);
                     }});
-    tcp.push_back({&front_end.loop,
-                   [&](Socket socket) { serve_lines(front_end, std::move(socket), limits_); }});
+    tcp.push_back(
+        {&front_end.loop, [&](Peer peer) { serve_lines(front_end, std::move(peer), limits_); }});
   }
-  const Listener::Target admin{&admin_loop_, [this](Socket socket) {
-                                 serve_http(admin_loop_, std::move(socket), admin_limits_, admin_,
-                                            KiB);
-                               }};
+  const Listener::Target admin{
+      &admin_loop_,
+      [this](Peer peer) { serve_http(admin_loop_, std::move(peer), admin_limits_, admin_, KiB); }};
 
-  std::string unavailable;
-  Response::unavailable(too_many).append_to(unavailable, false);
-  listen("http", options.http, std::move(http), limits_, unavailable);
-  listen("tcp", options.tcp, std::move(tcp), limits_, error_json(too_many));
-  listen("admin", options.admin, {admin}, admin_limits_, unavailable);
+  const Listener::Refusals in_http{last_words(Response::unavailable(too_many)),
+                                   last_words(Response::error(400, needs_tls))};
+  listen("http", options.http, std::move(http), limits_, in_http);
+  listen("tcp", options.tcp, std::move(tcp), limits_,
+         {error_json(too_many), error_json(needs_tls)});
+  listen("admin", options.admin, {admin}, admin_limits_, in_http);
 }
 
 Servers::~Servers() {
@@ -49,11 +57,16 @@ Servers::~Servers() {
 
 void Servers::listen(const std::string& name, const std::optional<Address>& address,
                      std::vector<Listener::Target> targets, ConnectionLimits& limits,
-                     std::string farewell) {
+                     Listener::Refusals refusals) {
   if (!address) return;
   const Listener& listener = listeners_.emplace_back("--" + name, *address, std::move(targets),
-                                                     limits, std::move(farewell));
+                                                     limits, std::move(refusals));
   addresses_ += (addresses_.empty() ? "" : ", ") + name + " " + listener.address().text();
+}
+
+void Servers::use(const CredentialFiles& credentials) {
+  for (Core& core : cores_) core.front_end.loop.set_credentials(credentials.for_senders());
+  if (admin_is_exposed_) admin_loop_.set_credentials(credentials.for_admin());
 }
 
 void Servers::start() {

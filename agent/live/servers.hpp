@@ -4,6 +4,7 @@
 
 #include "agent/live/admin_handler.hpp"
 #include "agent/live/agent_options.hpp"
+#include "agent/live/credential_files.hpp"
 #include "protocols/http/events_handler.hpp"
 #include "protocols/net/listener.hpp"
 
@@ -16,6 +17,8 @@ class Servers {
   Servers(const AgentOptions& options, Pipeline& pipeline);
   ~Servers();
 
+  // Before `start`, and after each reload.
+  void use(const CredentialFiles& credentials);
   void start();
   // After this the pipeline can be stopped; the replies that it owes are still sent.
   void stop_reading();
@@ -25,23 +28,25 @@ class Servers {
 
  private:
   struct Core {
-    Core(const ReadOptions& options, Inlet& inlet, Credits& decoding)
-        : front_end(options, inlet, decoding) {}
+    Core(const AgentOptions& options, Inlet& inlet, Credits& decoding)
+        : front_end(options.reading, inlet, decoding),
+          events(front_end, options.security.allowed_origins) {}
 
     FrontEnd front_end;
-    EventsHandler events{front_end};
+    EventsHandler events;
   };
 
   void listen(const std::string& name, const std::optional<Address>& address,
               std::vector<Listener::Target> targets, ConnectionLimits& limits,
-              std::string farewell);
+              Listener::Refusals refusals);
 
   ConnectionLimits limits_;
   ConnectionLimits admin_limits_;  // Its own, so that it still answers when the others are spent.
   Credits decoding_;
-  AdminHandler admin_;
   std::deque<Core> cores_;
   EventLoop admin_loop_;
+  AdminHandler admin_;
+  const bool admin_is_exposed_;
   std::deque<Listener> listeners_;
   std::string addresses_;
 };

@@ -2,10 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <boost/url/parse.hpp>
-
 #include "pipeline/log/sequencer.hpp"
 #include "pipeline/text.hpp"
+#include "protocols/http/access.hpp"
 #include "protocols/json/receipt_json.hpp"
 
 namespace tidemark {
@@ -13,26 +12,24 @@ namespace {
 
 // The device for records that name none. Nothing if it cannot be read.
 std::optional<std::string> device_of(const Request& request) {
-  std::string device = request.device_id;
-  if (request.target.size() > request.path().size()) {
-    const auto url = boost::urls::parse_origin_form(request.target);
-    if (!url) return std::nullopt;
-    const auto params = url->params();
-    if (const auto found = params.find("device");
-        found != params.end() && !(*found).value.empty()) {
-      device = (*found).value;
-    }
-  }
-  if (!device.empty() && valid_prefix(device, device.size()) != device) return std::nullopt;
+  auto device = request.parameter("device");
+  if (!device) return std::nullopt;
+  if (device->empty()) device = request.device_id;
+  if (!device->empty() && valid_prefix(*device, device->size()) != *device) return std::nullopt;
   return device;
 }
 
 }  // namespace
 
-std::optional<Response> EventsHandler::refuse(const Request& request) {
+std::optional<Response> EventsHandler::refuse(Request& request) {
+  if (auto answer = check_origin(request, allowed_origins_)) return answer;
   if (request.path() != "/v1/events") return Response::error(404, "uploads go to POST /v1/events");
   if (request.method != "POST")
     return Response::error(405, "uploads go to POST /v1/events", "Allow: POST\r\n");
+  if (const auto& tokens = front_end_.loop.credentials().tokens) {
+    request.sender.token = find_token(request, *tokens);
+    if (!request.sender.token) return unauthorized();
+  }
   if (!parse_coding(request.content_encoding)) {
     return Response::error(415, "Content-Encoding must be gzip or zstd",
                            "Accept-Encoding: gzip, zstd\r\n");
@@ -40,7 +37,7 @@ std::optional<Response> EventsHandler::refuse(const Request& request) {
   return std::nullopt;
 }
 
-void EventsHandler::handle(const Request& request, std::string_view body,
+void EventsHandler::handle(Request& request, std::span<char> body,
                            std::shared_ptr<Responder> responder) {
   Intake& intake = front_end_.requests;
   const auto start = intake.builder().mark();
@@ -60,7 +57,7 @@ void EventsHandler::handle(const Request& request, std::string_view body,
       });
 }
 
-Response EventsHandler::read(const Request& request, std::string_view body) {
+Response EventsHandler::read(Request& request, std::span<char> body) {
   const HostTime now = HostTime::now();
   const Hindrance hindrance =
       now.wall_is_set() ? front_end_.requests.inlet().hindrance() : Hindrance::clock_unset;
@@ -69,10 +66,10 @@ Response EventsHandler::read(const Request& request, std::string_view body) {
   if (!device)
     return Response::error(400, "?device= must be percent-encoded UTF-8, and X-Device-Id UTF-8");
 
-  auto inflated =
-      inflater_.inflate(parse_coding(request.content_encoding).value_or(Coding::identity), body);
+  auto inflated = inflater_.inflate(request, body);
   if (auto* refusal = std::get_if<Response>(&inflated)) return std::move(*refusal);
-  const auto text = std::get<std::string_view>(inflated);
+  body = std::get<std::span<char>>(inflated);
+  const std::string_view text(body.data(), body.size());
 
   const ReadOptions& options = front_end_.options;
   BatchBuilder& builder = front_end_.requests.builder();
@@ -86,7 +83,7 @@ Response EventsHandler::read(const Request& request, std::string_view body) {
   Receipt receipt;
   judge(builder.batch(), builder.events_since(start), now.wall, options.time_limits, receipt);
   if (!request.idempotency_key.empty() && receipt.accepted > 0) {
-    builder.add_request_key(request.idempotency_key, start);
+    builder.add_request_key(request.sender.own_key(request.idempotency_key), start);
   }
   return {receipt.all_invalid() ? 400 : 200, to_json(receipt)};
 }

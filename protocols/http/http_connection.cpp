@@ -1,7 +1,5 @@
 #include "protocols/http/http_connection.hpp"
 
-#include <boost/asio/write.hpp>
-
 #include "pipeline/text.hpp"
 #include "protocols/http/request_parser.hpp"
 
@@ -10,16 +8,15 @@ namespace {
 
 constexpr Duration shrink_after = 2s;
 constexpr Duration close_idle_after = 5min;
-constexpr Duration drain_time = 5s;
 constexpr std::size_t largest_buffer_kept = 256 * KiB;
+// Up to this size, a request may have the room of one that has stalled.
+constexpr std::size_t usual_request_bytes = 1 * MiB;
 
-class HttpConnection final : public Connection,
-                             public Responder,
-                             public std::enable_shared_from_this<HttpConnection> {
+class HttpConnection final : public Connection, public Responder {
  public:
-  HttpConnection(EventLoop& loop, Socket socket, ConnectionLimits& limits, HttpHandler& handler,
+  HttpConnection(EventLoop& loop, Peer peer, ConnectionLimits& limits, HttpHandler& handler,
                  std::uint64_t max_body_bytes)
-      : Connection(loop, std::move(socket), limits),
+      : Connection(loop, std::move(peer), limits),
         handler_(handler),
         max_body_bytes_(max_body_bytes) {}
 
@@ -28,6 +25,7 @@ class HttpConnection final : public Connection,
     header_checked_ = false;
     is_long_idle_ = false;
     set_deadline(parser_->has_begun() ? limits_.read_timeout : shrink_after);
+    loop_.idlers.join(*this);
     parse();
   }
 
@@ -42,11 +40,17 @@ class HttpConnection final : public Connection,
 
  private:
   void read() {
-    if (buffer_.free_space().empty() && !buffer_.grow(parser_->wanted_bytes())) {
-      send(Response::unavailable("the agent has too much in hand"), false);
-      return;
+    if (buffer_.free_space().empty() && !grow())
+      return send(Response::unavailable("the agent has too much in hand"), false);
+    if (buffer_.has_grown() && parser_->has_begun()) loop_.holders.join(*this);
+    read_some([this](ErrorCode error, std::size_t bytes) { on_read(error, bytes); });
+  }
+
+  bool grow() {
+    while (!buffer_.grow(parser_->wanted_bytes())) {
+      if (buffer_.capacity() >= usual_request_bytes || !loop_.holders.evict_one(this)) return false;
     }
-    read_then(&HttpConnection::on_read);
+    return true;
   }
 
   void on_read(ErrorCode error, std::size_t bytes) {
@@ -69,6 +73,7 @@ class HttpConnection final : public Connection,
            false);
     } else if (!std::exchange(is_long_idle_, true)) {
       buffer_.shrink();
+      std::ignore = std::exchange(request_, {});  // Assigning would keep the strings' memory.
       set_deadline(close_idle_after);
       read();
     }
@@ -79,7 +84,9 @@ class HttpConnection final : public Connection,
       if (const auto malformed = parser_->parse()) return send(*malformed, false);
     }
     if (parser_->is_header_done() && !std::exchange(header_checked_, true)) {
+      if (tls_) request_.sender.certificate = tls_->client();
       if (const auto refusal = handler_.refuse(request_)) return respond(*refusal);
+      if (const auto refusal = parser_->apply_body_cap()) return respond(*refusal);
       if (!parser_->expects_continue() || parser_->is_done()) return parse();
       output_ = "HTTP/1.1 100 Continue\r\n\r\n";
       return write_then(&HttpConnection::parse);
@@ -87,7 +94,9 @@ class HttpConnection final : public Connection,
     if (!parser_->is_done()) return read();
 
     owes_response_ = true;
-    handler_.handle(request_, buffer_.text().substr(0, parser_->body_bytes()), shared_from_this());
+    loop_.idlers.leave(*this);
+    loop_.holders.leave(*this);
+    handler_.handle(request_, {buffer_.data(), parser_->body_bytes()}, {shared_from_this(), this});
     buffer_.erase(0, parser_->body_bytes());
     if (buffer_.capacity() > largest_buffer_kept) buffer_.shrink();
   }
@@ -95,38 +104,14 @@ class HttpConnection final : public Connection,
   void send(const Response& response, bool keep_alive) {
     owes_response_ = false;
     output_.clear();
-    response.append_to(output_, keep_alive, request_.method != "HEAD");
+    response.append_to(output_, keep_alive, request_);
     write_then(keep_alive ? &HttpConnection::begin_request : &HttpConnection::hang_up);
   }
 
-  // Closing with unread input would reset the connection, and the client might never see why.
-  void hang_up() {
-    ErrorCode error;
-    std::ignore = socket_.shutdown(Socket::shutdown_send, error);
-    buffer_.erase(0, buffer_.text().size());
-    buffer_.shrink();
-    set_deadline(drain_time);
-    drain(error, 0);
-  }
-
-  void drain(ErrorCode error, std::size_t /*bytes*/) {
-    if (!error) read_then(&HttpConnection::drain);
-  }
-
-  void read_then(void (HttpConnection::*next)(ErrorCode, std::size_t)) {
-    const auto space = buffer_.free_space();
-    socket_.async_read_some(asio::buffer(space.data(), space.size()),
-                            [self = shared_from_this(), next](ErrorCode error, std::size_t bytes) {
-                              if (self->socket_.is_open()) (*self.*next)(error, bytes);
-                            });
-  }
-
   void write_then(void (HttpConnection::*next)()) {
-    set_deadline(limits_.read_timeout);
-    asio::async_write(socket_, asio::buffer(output_),
-                      [self = shared_from_this(), next](ErrorCode error, std::size_t) {
-                        if (!error && !self->loop_.is_stopping()) (*self.*next)();
-                      });
+    write_all(output_, [this, next](ErrorCode error, std::size_t) {
+      if (!error && !loop_.is_stopping()) (this->*next)();
+    });
   }
 
   HttpHandler& handler_;
@@ -141,9 +126,9 @@ class HttpConnection final : public Connection,
 
 }  // namespace
 
-void serve_http(EventLoop& loop, Socket socket, ConnectionLimits& limits, HttpHandler& handler,
+void serve_http(EventLoop& loop, Peer peer, ConnectionLimits& limits, HttpHandler& handler,
                 std::uint64_t max_body_bytes) {
-  std::make_shared<HttpConnection>(loop, std::move(socket), limits, handler, max_body_bytes)
+  std::make_shared<HttpConnection>(loop, std::move(peer), limits, handler, max_body_bytes)
       ->begin_request();
 }
 

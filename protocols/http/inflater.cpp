@@ -5,7 +5,6 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <cstring>
 
-#include "pipeline/text.hpp"
 #include "protocols/json/json_reader.hpp"
 
 namespace tidemark {
@@ -19,20 +18,23 @@ std::optional<Coding> parse_coding(std::string_view content_encoding) {
   return std::nullopt;
 }
 
-std::variant<std::string_view, Response> Inflater::inflate(Coding coding, std::string_view body) {
+std::variant<std::span<char>, Response> Inflater::inflate(const Request& request,
+                                                          std::span<char> body) {
+  const Coding coding = parse_coding(request.content_encoding).value_or(Coding::identity);
   if (coding == Coding::identity || body.empty()) return body;
   if (!buffer_) buffer_ = std::make_unique_for_overwrite<char[]>(max_body_bytes_ + padding_bytes);
   size_ = 0;
-  const Result result = coding == Coding::gzip ? gunzip(body) : unzstd(body);
+  const auto most_bytes = std::min<std::uint64_t>(
+      max_body_bytes_, request.unproven_body_bytes.value_or(max_body_bytes_));
+  const Result result =
+      coding == Coding::gzip ? gunzip(body, most_bytes) : unzstd(body, most_bytes);
   if (result == Result::done) {
     std::memset(buffer_.get() + size_, 0, padding_bytes);
-    return std::string_view(buffer_.get(), size_);
+    return std::span(buffer_.get(), size_);
   }
   buffer_.reset();
-  if (result == Result::too_large) {
-    return Response::error(413, "decompressed, the body is larger than --max-body, which is " +
-                                    describe_bytes(max_body_bytes_));
-  }
+  if (result == Result::too_large)
+    return Response::too_large(request, max_body_bytes_, "decompressed, ");
   return Response::error(400, std::string("the body is not whole ") +
                                   (coding == Coding::gzip ? "gzip" : "zstd") +
                                   " data, as Content-Encoding says");
@@ -42,25 +44,25 @@ void Inflater::shrink() {
   if (size_ > MiB) buffer_.reset();
 }
 
-Inflater::Result Inflater::gunzip(std::string_view body) {
+Inflater::Result Inflater::gunzip(std::span<char> body, std::size_t most_bytes) {
   // Files that were joined are one member each.
   while (!body.empty()) {
     std::size_t read = 0;
     std::size_t written = 0;
     const auto result =
         libdeflate_gzip_decompress_ex(gzip_.get(), body.data(), body.size(), buffer_.get() + size_,
-                                      max_body_bytes_ - size_, &read, &written);
+                                      most_bytes - size_, &read, &written);
     if (result == LIBDEFLATE_INSUFFICIENT_SPACE) return Result::too_large;
     if (result != LIBDEFLATE_SUCCESS) return Result::broken;
-    body.remove_prefix(read);
+    body = body.subspan(read);
     size_ += written;
   }
   return Result::done;
 }
 
-Inflater::Result Inflater::unzstd(std::string_view body) {
+Inflater::Result Inflater::unzstd(std::span<char> body, std::size_t most_bytes) {
   const auto result =
-      ZSTD_decompressDCtx(zstd_.get(), buffer_.get(), max_body_bytes_, body.data(), body.size());
+      ZSTD_decompressDCtx(zstd_.get(), buffer_.get(), most_bytes, body.data(), body.size());
   if (ZSTD_getErrorCode(result) == ZSTD_error_dstSize_tooSmall) return Result::too_large;
   if (ZSTD_isError(result) != 0) return Result::broken;
   size_ = result;

@@ -24,7 +24,7 @@ class Inflater {
   explicit Inflater(std::size_t max_body_bytes) : max_body_bytes_(max_body_bytes) {}
 
   // The padded text, valid until the next call, or the response that refuses it.
-  std::variant<std::string_view, Response> inflate(Coding coding, std::string_view body);
+  std::variant<std::span<char>, Response> inflate(const Request& request, std::span<char> body);
 
   // Gives back the pages of a large body.
   void shrink();
@@ -32,8 +32,8 @@ class Inflater {
  private:
   enum class Result : std::uint8_t { done, too_large, broken };
 
-  Result gunzip(std::string_view body);
-  Result unzstd(std::string_view body);
+  Result gunzip(std::span<char> body, std::size_t most_bytes);
+  Result unzstd(std::span<char> body, std::size_t most_bytes);
 
   const std::size_t max_body_bytes_;
   std::unique_ptr<char[]> buffer_;

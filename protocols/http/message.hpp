@@ -2,8 +2,11 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+
+#include "protocols/security/sender.hpp"
 
 namespace tidemark {
 
@@ -14,11 +17,25 @@ struct Request {
   std::string content_encoding;
   std::string device_id;
   std::string idempotency_key;
+  std::string authorization;
+  std::string host;
+  std::string origin;
+  std::string asked_headers;  // By a CORS preflight.
 
+  // What the handler makes of the header.
+  Sender sender;
+  std::string reply_headers;
+  std::optional<std::uint64_t> unproven_body_bytes;  // A cap, if the token is yet to come in it.
+
+  // Decoded; empty if it is absent, and nothing if it is malformed.
+  [[nodiscard]] std::optional<std::string> parameter(std::string_view name) const;
   [[nodiscard]] std::string_view path() const {
     return std::string_view(target).substr(0, target.find('?'));
   }
 };
+
+// The same, in a query or the body of a form.
+std::optional<std::string> find_parameter(std::string_view query, std::string_view name);
 
 // The body is JSON.
 struct Response {
@@ -30,7 +47,10 @@ struct Response {
   // For all temporary trouble: mobile SDKs delete a batch on most other statuses.
   static Response unavailable(std::string_view why);
 
-  void append_to(std::string& out, bool keep_alive, bool with_body = true) const;
+  static Response too_large(const Request& request, std::uint64_t max_body_bytes,
+                            std::string_view preface = {});
+
+  void append_to(std::string& out, bool keep_alive, const Request& request = {}) const;
 };
 
 // Takes the one response to a request, on the connection's loop.
@@ -45,9 +65,9 @@ class HttpHandler {
   virtual ~HttpHandler() = default;
 
   // A response here spares the client from sending the body.
-  virtual std::optional<Response> refuse(const Request& request) = 0;
+  virtual std::optional<Response> refuse(Request& request) = 0;
   // The body is padded for the JSON reader, and valid only during the call.
-  virtual void handle(const Request& request, std::string_view body,
+  virtual void handle(Request& request, std::span<char> body,
                       std::shared_ptr<Responder> responder) = 0;
 };
 

@@ -13,9 +13,7 @@ RequestParser::RequestParser(ReadBuffer& buffer, Request& request, std::uint64_t
     : buffer_(buffer), request_(request), max_body_bytes_(max_body_bytes) {
   header_limit(longest_header_bytes);
   body_limit(max_body_bytes);
-  request.content_encoding.clear();
-  request.device_id.clear();
-  request.idempotency_key.clear();
+  request = {};
 }
 
 std::optional<Response> RequestParser::parse() {
@@ -44,16 +42,21 @@ std::optional<Response> RequestParser::parse() {
   return std::nullopt;
 }
 
+std::optional<Response> RequestParser::apply_body_cap() {
+  const auto cap = request_.unproven_body_bytes;
+  if (!cap || *cap >= max_body_bytes_) return std::nullopt;
+  body_limit(*cap);
+  if (content_length().value_or(0) <= *cap) return std::nullopt;
+  return explain(http::error::body_limit);
+}
+
 std::size_t RequestParser::wanted_bytes() const {
   const auto length = is_header_done() ? content_length() : boost::none;
   return length.value_or(max_body_bytes_) + longest_header_bytes + 1;
 }
 
 Response RequestParser::explain(const Error& error) const {
-  if (error == http::error::body_limit) {
-    return Response::error(
-        413, "the body is larger than --max-body, which is " + describe_bytes(max_body_bytes_));
-  }
+  if (error == http::error::body_limit) return Response::too_large(request_, max_body_bytes_);
   if (error == http::error::header_limit) {
     return Response::error(431, "a header is larger than " + describe_bytes(longest_header_bytes));
   }
@@ -75,6 +78,14 @@ void RequestParser::on_field_impl(http::field field, Text name, Text value, Erro
     has_unknown_coding_ = has_unknown_coding_ || !iequals(value, "chunked");
   } else if (field == http::field::expect) {
     expects_continue_ = is_http_11_ && iequals(value, "100-continue");
+  } else if (field == http::field::authorization) {
+    request_.authorization = value;
+  } else if (field == http::field::host) {
+    request_.host = value;
+  } else if (field == http::field::origin) {
+    request_.origin = value;
+  } else if (field == http::field::access_control_request_headers) {
+    request_.asked_headers = value;
   } else if (iequals(name, "X-Device-Id")) {
     request_.device_id = value;
   } else if (iequals(name, "Idempotency-Key")) {

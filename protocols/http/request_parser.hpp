@@ -19,6 +19,9 @@ class RequestParser final : private boost::beast::http::basic_parser<true> {
   // request that is malformed or too large.
   std::optional<Response> parse();
 
+  // Once the handler has seen the header. Returns the response if the body is already too large.
+  std::optional<Response> apply_body_cap();
+
   using basic_parser::is_done;
   using basic_parser::is_header_done;
   using basic_parser::keep_alive;

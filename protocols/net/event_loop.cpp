@@ -1,5 +1,6 @@
 #include "protocols/net/event_loop.hpp"
 
+#include <boost/asio/packaged_task.hpp>
 #include <boost/asio/post.hpp>
 #include <future>
 
@@ -10,54 +11,36 @@ constexpr Duration sweep_period = 500ms;
 
 }  // namespace
 
-Connection::Connection(EventLoop& loop, Socket socket, ConnectionLimits& limits)
-    : loop_(loop),
-      limits_(limits),
-      socket_(std::move(socket)),
-      buffer_(limits.buffers),
-      place_(limits.connections.take(1)) {
-  ErrorCode ignored;
-  std::ignore = socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
-  // A peer that has vanished is noticed in the end even if nothing is awaited from it.
-  std::ignore = socket_.set_option(asio::socket_base::keep_alive(true), ignored);
-  loop.add(*this);
-}
-
-void Connection::check_deadline(Steady::time_point now) {
-  if (!is_overdue(now)) return;
-  ErrorCode ignored;
-  std::ignore = socket_.cancel(ignored);
-}
-
-void Connection::set_deadline(Duration from_now) {
-  deadline_ = from_now == forever ? Steady::time_point::max() : Steady::now() + from_now;
-  bytes_since_deadline_ = 0;
-}
-
-void Connection::note_progress(std::size_t bytes) {
-  bytes_since_deadline_ += bytes;
-  if (bytes_since_deadline_ >= KiB) set_deadline(limits_.read_timeout);
-}
-
-void Connection::close() {
-  ErrorCode ignored;
-  std::ignore = socket_.close(ignored);
-}
-
 void EventLoop::start(const std::string& thread_name) {
   thread_ = start_thread(thread_name, [this] { io_.run(); });
 }
 
 void EventLoop::stop_reading() {
-  if (!thread_.joinable()) return;
-  std::promise<void> stopped;
-  asio::post(io_, [&] {
+  run_and_wait([this] {
     is_stopping_ = true;
-    for (Connection& connection : connections_) connection.stop();
-    // Behind any batch that is waiting for its turn to be submitted.
-    asio::post(io_, [&] { stopped.set_value(); });
+    for (LoopMember& connection : connections_) connection.stop();
   });
-  stopped.get_future().wait();
+  // Behind any batch that is waiting for its turn to be submitted.
+  run_and_wait([] {});
+}
+
+void EventLoop::set_credentials(const Credentials& credentials) {
+  run_and_wait([&] {
+    credentials_ = credentials;
+    for (LoopMember& connection : connections_) connection.check_credentials();
+  });
+}
+
+void EventLoop::run_and_wait(const std::function<void()>& task) {
+  if (!thread_.joinable()) return task();
+  asio::post(io_, std::packaged_task<void()>(task)).get();
+}
+
+bool EventLoop::make_room(const Credits& buffers, std::uint64_t bytes, const LoopMember& asker) {
+  while (!buffers.has_room(bytes)) {
+    if (!holders.evict_one(&asker)) return false;
+  }
+  return true;
 }
 
 void EventLoop::finish() {
@@ -66,7 +49,7 @@ void EventLoop::finish() {
   thread_.join();
 }
 
-void EventLoop::add(Connection& connection) {
+void EventLoop::add(LoopMember& connection) {
   connections_.push_back(connection);
   if (!is_sweeping_) sweep();
 }
@@ -77,7 +60,7 @@ void EventLoop::sweep() {
   sweep_timer_.expires_after(sweep_period);
   sweep_timer_.async_wait([this](ErrorCode) {
     const auto now = Steady::now();
-    for (Connection& connection : connections_) connection.check_deadline(now);
+    for (LoopMember& connection : connections_) connection.check_deadline(now);
     sweep();
   });
 }

@@ -2,6 +2,7 @@
 
 #include "pipeline/runtime/allocator.hpp"
 #include "pipeline/runtime/inlet.hpp"
+#include "protocols/json/json_reader.hpp"
 #include "protocols/net/event_loop.hpp"
 
 namespace tidemark {

@@ -4,13 +4,15 @@
 
 #include <boost/asio/post.hpp>
 
+#include "protocols/net/tls_handshake.hpp"
+
 namespace tidemark {
 
 Listener::Listener(const std::string& flag, const Address& address, std::vector<Target> targets,
-                   ConnectionLimits& limits, std::string farewell)
+                   ConnectionLimits& limits, Refusals refusals)
     : targets_(std::move(targets)),
       limits_(limits),
-      farewell_(std::move(farewell)),
+      refusals_(std::move(refusals)),
       address_(address),
       acceptor_(targets_.front().loop->executor()),
       pause_(acceptor_.get_executor()) {
@@ -46,16 +48,25 @@ void Listener::accept() {
 }
 
 void Listener::hand_over(Socket socket, const Target& target) {
-  if (!limits_.connections.has_room(1)) {
-    ErrorCode ignored;
-    socket.write_some(asio::buffer(farewell_), ignored);
-    return;
-  }
+  const bool has_room = limits_.connections.has_room(1);
   Socket moved(target.loop->executor(), protocol_, socket.release());
-  asio::post(target.loop->executor(),
-             [&target, socket = std::move(moved), place = limits_.connections.take(1)]() mutable {
-               if (!target.loop->is_stopping()) target.serve(std::move(socket));
-             });
+  asio::post(target.loop->executor(), [this, &target, has_room, socket = std::move(moved),
+                                       place = limits_.connections.take(1)]() mutable {
+    if (!target.loop->is_stopping()) serve(std::move(socket), target, has_room);
+  });
+}
+
+void Listener::serve(Socket socket, const Target& target, bool has_room) {
+  EventLoop& loop = *target.loop;
+  const bool is_plain = !loop.credentials().tls;
+  if (!has_room && !loop.idlers.evict_one()) {
+    ErrorCode ignored;
+    if (is_plain) socket.write_some(asio::buffer(refusals_.too_many), ignored);
+  } else if (is_plain) {
+    target.serve({std::move(socket)});
+  } else {
+    shake_hands(loop, std::move(socket), limits_, refusals_.needs_tls, target.serve);
+  }
 }
 
 }  // namespace tidemark

@@ -20,6 +20,7 @@ class ReadBuffer {
   [[nodiscard]] char* data() { return bytes_.get(); }
   [[nodiscard]] std::string_view text() const { return {bytes_.get(), size_}; }
   [[nodiscard]] std::size_t capacity() const { return capacity_; }
+  [[nodiscard]] bool has_grown() const { return capacity_ > smallest_bytes; }
 
   [[nodiscard]] std::span<char> free_space() { return {data() + size_, capacity_ - size_}; }
   void commit(std::size_t bytes) {
@@ -44,8 +45,13 @@ class ReadBuffer {
     return true;
   }
 
+  void clear() {
+    size_ = 0;
+    shrink();
+  }
+
   void shrink() {
-    if (capacity_ > smallest_bytes && size_ < smallest_bytes) reallocate(smallest_bytes);
+    if (has_grown() && size_ < smallest_bytes) reallocate(smallest_bytes);
   }
 
  private:

@@ -1,9 +1,9 @@
 #include "protocols/tcp/line_connection.hpp"
 
-#include <boost/asio/write.hpp>
-
 #include "pipeline/log/sequencer.hpp"
 #include "protocols/json/receipt_json.hpp"
+#include "protocols/security/token_table.hpp"
+#include "protocols/tcp/opening_line.hpp"
 
 namespace tidemark {
 namespace {
@@ -13,14 +13,33 @@ constexpr Duration shrink_after = 2s;
 constexpr Duration pause_poll = 20ms;
 // Beyond this, each connection waits for its last read to be stored, and leaves room for requests.
 constexpr std::uint64_t read_ahead_bytes = 1 * MiB;
+constexpr std::string_view opening_line_wanted =
+    R"(the connection must open with the line {"token":"..."})";
 
-class LineConnection final : public Connection,
-                             public std::enable_shared_from_this<LineConnection> {
+class LineConnection final : public Connection {
  public:
-  LineConnection(FrontEnd& front_end, Socket socket, ConnectionLimits& limits)
-      : Connection(front_end.loop, std::move(socket), limits),
-        front_end_(front_end),
-        pause_(loop_.executor()) {}
+  LineConnection(FrontEnd& front_end, Peer peer, ConnectionLimits& limits)
+      : Connection(front_end.loop, std::move(peer), limits), front_end_(front_end) {
+    if (tls_) sender_.certificate = tls_->client();
+  }
+
+  void begin() {
+    loop_.idlers.join(*this);
+    if (needs_token()) set_deadline(limits_.read_timeout);
+    read();
+  }
+
+  void stop() override {
+    if (!sender_is_done_) close();
+  }
+
+  void check_credentials() override {
+    Connection::check_credentials();
+    if (sender_.token) sender_.token = loop_.credentials().tokens->find(sender_.token->digest);
+  }
+
+ private:
+  [[nodiscard]] bool needs_token() const { return loop_.credentials().tokens && !sender_.token; }
 
   void read() {
     if (buffer_.free_space().empty() &&
@@ -28,22 +47,12 @@ class LineConnection final : public Connection,
       // Not for ever: those who hold the room may all be waiting for more.
       if (is_overdue(Steady::now()))
         return reply(error_json("there is no room for a line this long just now"));
-      return pause([this] { read(); });
+      return pause(pause_poll, [this] { read(); });
     }
-    const auto space = buffer_.free_space();
-    socket_.async_read_some(asio::buffer(space.data(), space.size()),
-                            [self = shared_from_this()](ErrorCode error, std::size_t bytes) {
-                              self->on_read(error, bytes);
-                            });
+    read_some([this](ErrorCode error, std::size_t bytes) { on_read(error, bytes); });
   }
 
-  void stop() override {
-    if (!sender_is_done_) close();
-  }
-
- private:
   void on_read(ErrorCode error, std::size_t bytes) {
-    if (!socket_.is_open()) return;
     if (error == asio::error::operation_aborted) {
       on_deadline();
       return;
@@ -51,7 +60,9 @@ class LineConnection final : public Connection,
     if (error && error != asio::error::eof) return;
     buffer_.commit(bytes);
     sender_is_done_ = error.failed();
-    if (sender_is_done_ || front_end_.reader.may_advance(buffer_.text(), bytes)) {
+    if (!has_opened_ && !open()) return;
+    if (sender_is_done_ ||
+        front_end_.reader.may_advance(buffer_.text(), std::min(bytes, buffer_.text().size()))) {
       decode();
     } else {
       if (buffer_.text().size() == bytes) set_deadline(limits_.read_timeout);
@@ -60,10 +71,30 @@ class LineConnection final : public Connection,
     }
   }
 
+  // Takes the opening line out, even if no token is asked for: it must not pass for a record.
+  bool open() {
+    const auto line =
+        read_opening_line(buffer_.text(), sender_is_done_ || buffer_.free_space().empty());
+    if (!line) {
+      read();
+      return false;
+    }
+    buffer_.erase(0, line->size);
+    if (needs_token()) sender_.token = loop_.credentials().tokens->find(digest_of(line->token));
+    if (needs_token()) {
+      reply(error_json(line->size > 0 ? "the token is wrong" : opening_line_wanted));
+      return false;
+    }
+    loop_.idlers.leave(*this);
+    set_deadline(limits_.read_timeout);
+    return has_opened_ = true;
+  }
+
   // A quiet sender may stay for good, but not while it holds room that others may need.
   void on_deadline() {
+    if (!has_opened_) return reply(error_json(opening_line_wanted));
     buffer_.shrink();
-    const bool holds_room = buffer_.capacity() > ReadBuffer::smallest_bytes;
+    const bool holds_room = buffer_.has_grown();
     const bool room_is_short = !limits_.buffers.has_room(limits_.buffers.limit_bytes() / 2);
     if (buffer_.capacity() > usual_buffer_bytes || (holds_room && room_is_short)) {
       return reply(error_json("timed out in the middle of a line"));
@@ -73,11 +104,12 @@ class LineConnection final : public Connection,
   }
 
   void decode() {
+    if (needs_token()) return reply(error_json("the token has been withdrawn"));
     Intake& intake = front_end_.streams;
     const HostTime now = HostTime::now();
     if (intake.inlet().hindrance() != Hindrance::none || !now.wall_is_set() ||
         loop_.is_stopping()) {
-      pause([this] { decode(); });
+      pause(pause_poll, [this] { decode(); });
       return;
     }
     BatchBuilder& builder = intake.builder();
@@ -94,7 +126,7 @@ class LineConnection final : public Connection,
     if (!builder.events_since(start).empty()) {
       ++unstored_reads_;
       intake.await(
-          [self = shared_from_this()](Hindrance hindrance) { self->on_stored(hindrance); });
+          [self = shared_from_this(), this](Hindrance hindrance) { on_stored(hindrance); });
     }
 
     if (buffer_.capacity() > usual_buffer_bytes) buffer_.shrink();
@@ -126,32 +158,24 @@ class LineConnection final : public Connection,
 
   void reply(std::string line) {
     reply_ = std::move(line);
-    set_deadline(limits_.read_timeout);
-    asio::async_write(socket_, asio::buffer(reply_),
-                      [self = shared_from_this()](ErrorCode, std::size_t) { self->close(); });
-  }
-
-  void pause(auto resume) {
-    pause_.expires_after(pause_poll);
-    pause_.async_wait([self = shared_from_this(), resume](ErrorCode) {
-      if (self->socket_.is_open()) resume();
-    });
+    write_all(reply_, [this](ErrorCode, std::size_t) { hang_up(); });
   }
 
   FrontEnd& front_end_;
-  Timer pause_;
+  Sender sender_;
   StreamState stream_;
   Receipt receipt_;
   std::string reply_;
   std::size_t unstored_reads_ = 0;
+  bool has_opened_ = false;  // Past where the opening line would be.
   bool sender_is_done_ = false;
   bool awaits_storage_ = false;
 };
 
 }  // namespace
 
-void serve_lines(FrontEnd& front_end, Socket socket, ConnectionLimits& limits) {
-  std::make_shared<LineConnection>(front_end, std::move(socket), limits)->read();
+void serve_lines(FrontEnd& front_end, Peer peer, ConnectionLimits& limits) {
+  std::make_shared<LineConnection>(front_end, std::move(peer), limits)->begin();
 }
 
 }  // namespace tidemark

@@ -43,6 +43,16 @@ def start_agent(tmp_path, make_collector):
 
 
 @pytest.fixture
+def token_file(tmp_path):
+    """`token_file(*lines)` writes the file, again if it exists, and gives the flag for it."""
+    def write(*lines):
+        (tmp_path / "tokens").write_text("".join(line + "\n" for line in lines))
+        return "--token-file", tmp_path / "tokens"
+
+    return write
+
+
+@pytest.fixture
 def absent_collector(make_collector):
     return make_collector()
 

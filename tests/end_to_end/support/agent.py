@@ -30,6 +30,7 @@ class Agent:
         """Standard output and error are kept in `files` with the suffixes .out and .log."""
         self.state_dir = state_dir
         self.ended = False
+        self.tls = None  # The client's SSLContext for uploads.
         self._output_path = files.with_suffix(".out")
         self._log_path = files.with_suffix(".log")
         with self._output_path.open("wb") as output, self._log_path.open("wb") as log:
@@ -60,7 +61,7 @@ class Agent:
     def connect(self, listener="http"):
         if self.ended:
             raise ConnectionRefusedError("the agent has ended, and its ports may be another's")
-        return Connection(self.ports[listener])
+        return Connection(self.ports[listener], None if listener == "admin" else self.tls)
 
     def post(self, body, headers=None, target="/v1/events"):
         with self.connect() as connection:
@@ -86,16 +87,26 @@ class Agent:
             connection.send(body)
             return connection.receipt()
 
-    def get(self, path):
+    def get(self, path, headers=None):
         with self.connect("admin") as connection:
-            return connection.exchange(request(b"", target=path, method="GET"))
+            return connection.exchange(request(b"", headers, path, "GET"))
 
     def status(self):
         return self.get("/status").json
 
-    def peak_memory_mib(self):
+    def memory_kib(self, measure="VmRSS"):
         status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(re.search(r"VmHWM:\s*(\d+) kB", status)[1]) / 1024
+        return int(re.search(measure + r":\s*(\d+) kB", status)[1])
+
+    def peak_memory_mib(self):
+        return self.memory_kib("VmHWM") / 1024
+
+    def reload(self):
+        """Sends SIGHUP, and returns what was logged until it had taken effect."""
+        start = len(self.log())
+        self.process.send_signal(signal.SIGHUP)
+        wait_for(lambda: "reload finished" in self.log()[start:], "the reload")
+        return self.log()[start:]
 
     def wait_for_exit(self):
         self.ended = True

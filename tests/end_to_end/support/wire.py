@@ -1,5 +1,6 @@
 """Clients that send exactly the bytes they are given."""
 
+import base64
 import json
 import socket
 from dataclasses import dataclass
@@ -30,15 +31,25 @@ def request(body, headers=None, target="/v1/events", method="POST"):
     return head({"Content-Length": len(body), **(headers or {})}, target, method) + body
 
 
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+def basic(user, password):
+    return {"Authorization": "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()}
+
+
 def chunked(body, size):
     parts = [body[at:at + size] for at in range(0, len(body), size)]
     return b"".join(b"%x\r\n%s\r\n" % (len(part), part) for part in [*parts, b""])
 
 
 class Connection:
-    def __init__(self, port):
+    def __init__(self, port, tls=None):
         self.socket = socket.create_connection(("127.0.0.1", port), TIMEOUT_SECONDS)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_hostname="localhost")
         self._incoming = self.socket.makefile("rb")
 
     def __enter__(self):
@@ -76,7 +87,7 @@ class Connection:
 
     def receipt(self):
         """Shuts down the write side of a TCP connection, and returns the one line that follows."""
-        self.socket.shutdown(socket.SHUT_WR)
+        socket.socket.shutdown(self.socket, socket.SHUT_WR)  # TLS's own would stop decrypting.
         line = self.rest()
         if not line:
             raise ConnectionError("closed with no receipt")

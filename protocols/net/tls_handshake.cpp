@@ -1,0 +1,83 @@
+#include "protocols/net/tls_handshake.hpp"
+
+#include <spdlog/spdlog.h>
+
+namespace tidemark {
+namespace {
+
+constexpr char handshake_record = 0x16;
+// The most that a peer can make OpenSSL hold, with a ClientHello of 128 KiB.
+constexpr std::uint64_t handshake_bytes = 160 * KiB;
+constexpr Duration room_poll = 100ms;
+
+// Anyone can cause these, so they must not fill the log.
+void log_now_and_then(const Socket& socket, const std::string& problem) {
+  constexpr Duration quiet_time = 10s;
+  thread_local Steady::time_point next_allowed = Steady::time_point::min();
+  if (Steady::now() < next_allowed) return;
+  next_allowed = Steady::now() + quiet_time;
+  ErrorCode ignored;
+  spdlog::warn("a TLS handshake with {} failed: {}",
+               socket.remote_endpoint(ignored).address().to_string(), problem);
+}
+
+class Handshake final : public Connection {
+ public:
+  Handshake(EventLoop& loop, Socket socket, ConnectionLimits& limits, const std::string& hint,
+            const std::function<void(Peer)>& serve)
+      : Connection(loop, {std::move(socket)}, limits), hint_(hint), serve_(serve) {}
+
+  // A peer that has sent nothing costs no session yet.
+  void await_hello() {
+    loop_.idlers.join(*this);
+    set_deadline(limits_.read_timeout);
+    socket_.async_receive(asio::buffer(buffer_.data(), 1), Socket::message_peek,
+                          while_open([this](ErrorCode error, std::size_t) {
+                            if (error) return;
+                            if (*buffer_.data() == handshake_record) return begin();
+                            write_all(hint_, [this](ErrorCode, std::size_t) { hang_up(); });
+                          }));
+  }
+
+  void stop() override { close(); }
+
+ private:
+  // Handshakes leave a quarter of the buffers to those who have got through.
+  void begin() {
+    if (!loop_.make_room(limits_.buffers, handshake_bytes + limits_.buffers.limit_bytes() / 4,
+                         *this)) {
+      if (!is_overdue(Steady::now())) pause(room_poll, [this] { begin(); });
+      return;
+    }
+    ErrorCode error;
+    if (socket_.non_blocking(true, error)) return;
+    tls_credit_ = limits_.buffers.take(handshake_bytes);
+    loop_.holders.join(*this);
+    context_ = loop_.credentials().tls;
+    tls_ = std::make_unique<TlsSession>(*context_, socket_.native_handle());
+    run_tls([this] { return tls_->shake_hands(); },
+            while_open([this](ErrorCode outcome, std::size_t) { end(outcome); }));
+  }
+
+  void end(ErrorCode error) {
+    if (error) {
+      if (!tls_->problem().empty()) log_now_and_then(socket_, tls_->problem());
+      return hang_up();
+    }
+    if (context_ != loop_.credentials().tls) check_credentials();
+    if (socket_.is_open()) serve_({std::move(socket_), std::move(tls_)});
+  }
+
+  const std::string& hint_;
+  const std::function<void(Peer)>& serve_;
+  std::shared_ptr<const TlsContext> context_;
+};
+
+}  // namespace
+
+void shake_hands(EventLoop& loop, Socket socket, ConnectionLimits& limits, const std::string& hint,
+                 const std::function<void(Peer)>& serve) {
+  std::make_shared<Handshake>(loop, std::move(socket), limits, hint, serve)->await_hello();
+}
+
+}  // namespace tidemark

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <boost/unordered/unordered_flat_set.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pipeline/hash.hpp"
+
+namespace tidemark {
+
+using Digest = std::array<char, 32>;
+
+// SHA-256.
+Digest digest_of(std::string_view secret);
+
+// The devices that a credential is tied to.
+class DeviceScope {
+ public:
+  // An id; or, if it ends with `*`, all that begin so.
+  void add(std::string_view pattern);
+  [[nodiscard]] bool contains(std::string_view device) const;
+
+ private:
+  boost::unordered_flat_set<std::string, TextHash, TextEqual> ids_;
+  std::vector<std::string> prefixes_;
+};
+
+// A token or a client certificate, once it has been checked. It holds no secret.
+struct Credential {
+  Digest digest{};
+  std::optional<DeviceScope> devices;  // Nothing for any device.
+  bool is_admin = false;
+};
+
+// What a sender has proved. Either part is null where it was not asked for.
+struct Sender {
+  std::shared_ptr<const Credential> token;
+  std::shared_ptr<const Credential> certificate;
+
+  [[nodiscard]] bool is_tied() const {
+    return (token && token->devices) || (certificate && certificate->devices);
+  }
+  [[nodiscard]] bool may_write_as(std::string_view device) const;
+  // So that one sender's Idempotency-Keys cannot make duplicates of another's uploads.
+  [[nodiscard]] std::string own_key(std::string_view idempotency_key) const;
+};
+
+}  // namespace tidemark

@@ -1,0 +1,30 @@
+#include "protocols/tcp/opening_line.hpp"
+
+#include "protocols/security/secret_member.hpp"
+
+namespace tidemark {
+namespace {
+
+// White space, and the bytes of a byte-order mark.
+constexpr std::string_view blanks = " \t\r\n\xEF\xBB\xBF";
+
+bool holds_only(std::string_view text, char wanted) {
+  const std::size_t at = text.find_first_not_of(blanks);
+  return at != std::string_view::npos && text[at] == wanted && text.find_last_not_of(blanks) == at;
+}
+
+}  // namespace
+
+std::optional<OpeningLine> read_opening_line(std::string_view text, bool is_all) {
+  const std::size_t end = text.find('\n', text.find_first_not_of(blanks));
+  if (end == std::string_view::npos && !is_all) return std::nullopt;
+  const std::string_view line = text.substr(0, end);
+  const auto member = SecretMember::find(line, R"("token")");
+  if (!member || !holds_only({line.begin(), member->whole.begin()}, '{') ||
+      !holds_only({member->whole.end(), line.end()}, '}')) {
+    return OpeningLine{};
+  }
+  return OpeningLine{line.size(), member->value()};
+}
+
+}  // namespace tidemark
