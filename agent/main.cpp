@@ -12,8 +12,10 @@ namespace {
 constexpr int exit_wrong_usage = 2;
 
 int run(const Arguments& arguments) {
-  const std::map<std::string, int (*)(const Arguments&)> commands{
-      {"replay", run_replay}, {"simulate", run_simulate}, {"state", run_state}};
+  const std::map<std::string, int (*)(const Arguments&)> commands{{"inspect", run_inspect},
+                                                                  {"replay", run_replay},
+                                                                  {"simulate", run_simulate},
+                                                                  {"state", run_state}};
   if (arguments.empty() || arguments.front().starts_with('-')) return run_agent(arguments);
   const auto command = commands.find(arguments.front());
   if (command == commands.end()) {
