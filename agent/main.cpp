@@ -5,6 +5,7 @@
 
 #include "agent/commands.hpp"
 #include "agent/flags/usage_error.hpp"
+#include "agent/live/process_list.hpp"
 
 namespace tidemark {
 namespace {
@@ -34,7 +35,9 @@ int main(int argc, char** argv) {
   try {
     spdlog::set_default_logger(spdlog::stderr_logger_mt("tidemark"));
     spdlog::set_pattern("%n: %l: %v");
-    return tidemark::run({argv + 1, argv + argc});
+    const tidemark::Arguments arguments(argv + 1, argv + argc);
+    tidemark::hide_secrets({argv + 1, argv + argc});
+    return tidemark::run(arguments);
   } catch (const tidemark::UsageError& error) {
     spdlog::error("{}", error.what());
     return tidemark::exit_wrong_usage;

@@ -136,6 +136,7 @@ void FlagSet::read_file(const std::string& path) {
   Configuration file = parse_toml(text, path, Layer::file);
   // Every command takes the agent's file, and passes over what only the agent needs.
   auto known = keys();
+  std::ranges::copy(agent_keys(), std::back_inserter(known));
   for (Setting& setting : file.settings) {
     if (!contains(known, setting.key))
       throw UsageError(setting.place + ": there is no such key" + suggest(setting.key, known));
