@@ -1,3 +1,5 @@
+find_package(OpenSSL REQUIRED)
+
 # Links none of the agent's libraries, so that a mistake there cannot hide in the check as well.
 add_executable(tidemark-load
   load/collector.cpp
@@ -13,6 +15,7 @@ add_executable(tidemark-load
 target_compile_features(tidemark-load PRIVATE cxx_std_20)
 target_include_directories(tidemark-load PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/../..)
 target_link_libraries(tidemark-load PRIVATE
-  Boost::headers CLI11::CLI11 fmt::fmt PkgConfig::libdeflate simdjson::simdjson Threads::Threads)
+  Boost::headers CLI11::CLI11 fmt::fmt OpenSSL::SSL PkgConfig::libdeflate simdjson::simdjson
+  Threads::Threads)
 # run.py looks for it beside the agent.
 set_target_properties(tidemark-load PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})

@@ -27,14 +27,15 @@ class Site:
     http_port: int
     tcp_port: int
     admin_port: int
+    workload: Workload
 
     @classmethod
-    def with_free_ports(cls, folder: Path, collector_port: int) -> Self:
+    def with_free_ports(cls, folder: Path, collector_port: int, workload: Workload) -> Self:
         # Held together, so that the three differ.
         with contextlib.ExitStack() as held:
             listeners = [held.enter_context(socket.create_server((LOOPBACK, 0))) for _ in range(3)]
-            ports = [listener.getsockname()[1] for listener in listeners]
-        return cls(folder, collector_port, *ports)
+            http, tcp, admin = (listener.getsockname()[1] for listener in listeners)
+        return cls(folder, collector_port, http, tcp, admin, workload)
 
 
 def get(port: int, path: str) -> str:
@@ -51,6 +52,9 @@ class Contestant(ABC):
 
     def __init__(self, binary: str) -> None:
         self.binary = binary
+
+    def can_run(self, workload: Workload) -> bool:
+        return workload.suits_peers and workload.transport in self.transports
 
     @abstractmethod
     def arguments(self, site: Site) -> list[str]:

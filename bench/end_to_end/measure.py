@@ -42,12 +42,14 @@ class Bench:
     ) -> Iterator[tuple[LoadTool, Site]]:
         """A workload that is ready to send, and an empty site for the contestant."""
         command = [str(self.build / "tidemark-load"), *self.load_flags]
-        command += ["--shape", workload.shape, "--format", contestant.upload_format]
+        command += ["--shape", workload.shape, *(query.load_flag() for query in workload.queries)]
+        command += ["--format", workload.upload_format or contestant.upload_format]
+        command += ["--tls"] if workload.transport is Transport.TLS else []
         with (
             tempfile.TemporaryDirectory(prefix="bench-", dir=self.build) as folder,
             LoadTool(command) as load,
         ):
-            yield load, Site.with_free_ports(Path(folder), load.collector_port)
+            yield load, Site.with_free_ports(Path(folder), load.collector_port, workload)
 
     def measure(
         self, contestant: Contestant, workload: Workload, uploads_per_second: float | None = None

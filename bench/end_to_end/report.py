@@ -14,6 +14,7 @@ COLUMNS = [
     "Spread",
     "Peak MiB",
     "To best peer",
+    "To `batched`",
     "M readings/s",
     "Disk/JSON",
     "503s",
@@ -24,7 +25,7 @@ def header() -> str:
     return _line(COLUMNS) + "\n" + _line(["---"] * 2 + ["---:"] * (len(COLUMNS) - 2))
 
 
-def rows(workload: str, samples: dict[str, list[Sample]]) -> str:
+def rows(workload: str, samples: dict[str, list[Sample]], batched: list[Sample]) -> str:
     """One row for each contestant: medians, but for the spread (lowest to highest) and the 503s."""
     lines = []
     for name, own in samples.items():
@@ -33,7 +34,7 @@ def rows(workload: str, samples: dict[str, list[Sample]]) -> str:
         cells.append(f"{min(rates):.3g} to {max(rates):.3g}")
         cells.append(f"{median(each.peak_bytes for each in own) / MIB:.0f}")
         if name == Tidemark.name:
-            cells += [_ratio(samples), *_agent_cells(own)]
+            cells += [_ratio(samples), _share(own, batched), *_agent_cells(own)]
         lines.append(_line(cells + [""] * (len(COLUMNS) - len(cells))))
     return "\n".join(lines)
 
@@ -57,6 +58,12 @@ def _ratio(samples: dict[str, list[Sample]]) -> str:
         return ""
     best = max(median(_efficiencies(samples[peer])) for peer in PEERS)
     return f"{median(_efficiencies(samples[Tidemark.name])) / best:.2f}x"
+
+
+def _share(samples: list[Sample], batched: list[Sample]) -> str:
+    if not batched:
+        return ""
+    return f"{median(_efficiencies(samples)) / median(_efficiencies(batched)):.0%}"
 
 
 def _agent_cells(samples: list[Sample]) -> list[str]:

@@ -84,14 +84,17 @@ def run(options: argparse.Namespace) -> None:
         print(f"Absent: {', '.join(absent)}. A ratio needs both VMAGENT and FLUENT_BIT.\n")
 
     print(report.header(), flush=True)
-    results = {}
-    for workload in (WORKLOADS[name] for name in options.workloads):
-        if able := [each for each in present if workload.transport in each.transports]:
-            results[workload.name] = alternate(bench, able, workload, options.rounds)
-            print(report.rows(workload.name, results[workload.name]), flush=True)
+    batched: list[Sample] = []
+    # In the table's order, which starts with `batched`: the others are given as a share of it.
+    for name in (name for name in WORKLOADS if name in options.workloads):
+        if able := [each for each in present if each.can_run(WORKLOADS[name])]:
+            samples = alternate(bench, able, WORKLOADS[name], options.rounds)
+            if name == "batched":
+                batched = samples.get(tidemark.name, [])
+            print(report.rows(name, samples, batched), flush=True)
 
-    if tidemark in present and "batched" in results:
-        report_replies(bench, tidemark, results["batched"][tidemark.name])
+    if batched:
+        report_replies(bench, tidemark, batched)
 
 
 if __name__ == "__main__":

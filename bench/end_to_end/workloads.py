@@ -3,10 +3,13 @@
 import enum
 from dataclasses import dataclass
 
+from queries import TEN_QUERIES, Query
+
 
 class Transport(enum.Enum):
     HTTP = enum.auto()
     TCP = enum.auto()
+    TLS = enum.auto()
     FILE = enum.auto()
 
 
@@ -15,6 +18,13 @@ class Workload:
     name: str
     shape: str
     transport: Transport = Transport.HTTP
+    queries: tuple[Query, ...] = (Query(),)
+    # For a workload that is about one format, in place of the one that suits each contestant.
+    upload_format: str | None = None
+
+    @property
+    def suits_peers(self) -> bool:
+        return self.queries == (Query(),) and not self.upload_format
 
 
 _SHAPES = "batched array envelope wide gateway shuffled single million gzip ids".split()
@@ -25,5 +35,13 @@ WORKLOADS = {
         *(Workload(shape, shape) for shape in _SHAPES),
         Workload("tcp", "batched", Transport.TCP),
         Workload("replay", "batched", Transport.FILE),
+        Workload("influx", "batched", upload_format="influx"),
+        Workload("tls", "batched", Transport.TLS),
+        Workload("sliding", "history", queries=(Query(window=600),)),
+        Workload("sessions", "bursts", queries=(Query(window=20, slide=20, session_gap=5),)),
+        Workload("quantiles", "batched", queries=(Query(quantiles=True),)),
+        Workload("distinct", "users", queries=(Query(users=True),)),
+        Workload("fleet", "hot", queries=(Query(fleet=True),)),
+        Workload("ten", "batched", queries=TEN_QUERIES),
     ]
 }

@@ -38,6 +38,8 @@ std::string json_record(const Record& record, RecordStyle style) {
       return plain("");
     case RecordStyle::with_id:
       return plain(fmt::format(R"(,"message_id":"{}")", uuid(record)));
+    case RecordStyle::with_user:
+      return plain(fmt::format(R"(,"user":"u{}")", record.user()));
     case RecordStyle::bare:
       return fmt::format(R"({{"ts":{},"name":"{}","value":{}}})", time, name, value);
     case RecordStyle::wide:
@@ -75,7 +77,8 @@ std::string influx_upload(std::span<const Record> records) {
   fmt::memory_buffer lines;
   const fmt::appender out(lines);
   for (const Record& record : records) {
-    fmt::format_to(out, "m,device_id={},fw=1.3.2,region=eu-west", device_name(record.device));
+    fmt::format_to(out, "{},device_id={},fw=1.3.2,region=eu-west", measurement,
+                   device_name(record.device));
     char separator = ' ';
     for (const Reading& reading : record.readings) {
       fmt::format_to(out, "{}{}={}", separator, series_names[reading.series], decimal(reading));

@@ -15,8 +15,8 @@ namespace tidemark::load {
 
 using Time = std::chrono::sys_time<std::chrono::milliseconds>;
 
-// Must equal the --window that the agent runs with.
-inline constexpr std::chrono::seconds window_length{10};
+// In line protocol, each series is a field of this.
+inline constexpr std::string_view measurement = "m";
 
 inline constexpr std::array<std::string_view, 4> series_names{"temperature", "humidity",
                                                               "power.voltage", "power.current"};
@@ -32,6 +32,8 @@ struct Record {
   std::span<const Reading> readings;
   // Drawn whether or not an encoding uses them, so that all encodings carry the same readings.
   std::array<std::uint64_t, 2> random_bits{};
+
+  [[nodiscard]] std::uint64_t user() const { return random_bits[0] % 10'000; }
 };
 
 inline std::string device_name(std::size_t device) { return fmt::format("dev-{:06}", device); }

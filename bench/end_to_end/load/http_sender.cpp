@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/asio/ssl.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http.hpp>
+#include <memory>
 #include <queue>
 #include <span>
 #include <stdexcept>
@@ -19,6 +21,7 @@ namespace {
 
 namespace http = boost::beast::http;
 using Clock = std::chrono::steady_clock;
+using Stream = asio::ssl::stream<Socket>;
 using Request = http::request<http::span_body<const char>>;
 using Response = http::response<http::string_body>;
 
@@ -44,7 +47,7 @@ class Poster {
 
   Replies run() && {
     for (std::size_t index = 0; index < connection_count; ++index) {
-      spawn(context_, take_turns({connect(context_, port_), blank_request(traffic_, port_),
+      spawn(context_, take_turns({open(), blank_request(traffic_, port_),
                                   asio::steady_timer(context_), boost::beast::flat_buffer()}));
     }
     start_ = Clock::now();
@@ -55,11 +58,23 @@ class Poster {
 
  private:
   struct Connection {
-    Socket socket;
+    std::unique_ptr<Stream> stream;
     Request request;
     asio::steady_timer timer;
     boost::beast::flat_buffer buffer;
   };
+
+  // Without TLS, only the socket beneath is used.
+  std::unique_ptr<Stream> open() {
+    auto stream = std::make_unique<Stream>(connect(context_, port_), tls_context_);
+    if (traffic_.tls) stream->handshake(Stream::client);
+    return stream;
+  }
+
+  static Task exchange(auto& stream, Connection& connection, Response& response) {
+    co_await http::async_write(stream, connection.request, use_awaitable);
+    co_await http::async_read(stream, connection.buffer, response, use_awaitable);
+  }
 
   // A sender is out of the queue while its upload is under way, which keeps its uploads in order.
   Task take_turns(Connection connection) {
@@ -87,9 +102,12 @@ class Poster {
     connection.request.prepare_payload();
     while (true) {
       Response response;
-      co_await http::async_write(connection.socket, connection.request, use_awaitable);
-      co_await http::async_read(connection.socket, connection.buffer, response, use_awaitable);
-      if (!response.keep_alive()) connection.socket = connect(context_, port_);
+      if (traffic_.tls) {
+        co_await exchange(*connection.stream, connection, response);
+      } else {
+        co_await exchange(connection.stream->next_layer(), connection, response);
+      }
+      if (!response.keep_alive()) connection.stream = open();
       if (http::to_status_class(response.result_int()) == http::status_class::successful) co_return;
       if (response.result() != http::status::service_unavailable) {
         throw std::runtime_error(
@@ -113,6 +131,7 @@ class Poster {
   Clock::time_point start_;
   std::size_t scheduled_ = 0;
   Replies replies_;
+  asio::ssl::context tls_context_{asio::ssl::context::tls_client};
   asio::io_context context_{1};
 };
 

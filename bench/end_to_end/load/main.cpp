@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdint>
 #include <exception>
 #include <iostream>
@@ -11,9 +12,19 @@
 namespace tidemark::load {
 namespace {
 
+Query parse_query(const std::string& json) {
+  simdjson::dom::parser parser;
+  const simdjson::dom::element query = parser.parse(json);
+  return {std::string(query["name"]),
+          std::chrono::seconds(std::int64_t(query["window"])),
+          std::chrono::seconds(std::int64_t(query["slide"])),
+          query["fleet"],
+          query["quantiles"],
+          query["users"]};
+}
+
 // Commands come on stdin so that the driver can take its measurements between them.
-void serve(const Shape& shape, Format format, std::uint64_t seed) {
-  Workload workload = build_workload(shape, format, seed);
+void serve(const Shape& shape, Workload& workload) {
   Collector collector;
   // std::cin flushes std::cout before each read.
   std::cout << fmt::format(
@@ -32,6 +43,8 @@ int run(int argc, char** argv) {
   std::string grow = "devices";
   double scale = 1;
   std::uint64_t seed = 1;
+  bool tls = false;
+  std::vector<std::string> query_texts;
 
   CLI::App app("Builds a workload, sends it to a loopback port, and checks the results.");
   app.footer(std::string(command_help));
@@ -42,11 +55,19 @@ int run(int argc, char** argv) {
   app.add_option("--grow", grow, "What --scale multiplies")
       ->check(CLI::IsMember({"devices", "readings"}));
   app.add_option("--seed", seed, "Decides the values and ids");
+  app.add_flag("--tls", tls, "Posts over TLS, to any certificate");
+  app.add_option("--query", query_texts, "What the agent computes: a Query of queries.py, as JSON")
+      ->required();
   CLI11_PARSE(app, argc, argv);
 
   const auto dimension = grow == "devices" ? Dimension::devices : Dimension::readings;
-  serve(named_shapes().at(shape).scaled(dimension, scale),
-        format == "json" ? Format::json : Format::influx, seed);
+  const Shape scaled = named_shapes().at(shape).scaled(dimension, scale);
+  std::vector<Query> queries(query_texts.size());
+  std::ranges::transform(query_texts, queries.begin(), parse_query);
+  Workload workload =
+      build_workload(scaled, format == "json" ? Format::json : Format::influx, queries, seed);
+  workload.readings.tls = workload.promises.tls = tls;
+  serve(scaled, workload);
   return 0;
 }
 

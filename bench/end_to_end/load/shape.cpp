@@ -30,6 +30,10 @@ const std::map<std::string, Shape>& named_shapes() {
       {"million", {.senders = 250'000, .uploads_per_sender = 1, .records_per_upload = 8}},
       {"gzip", {.gzip = true}},
       {"ids", {.style = RecordStyle::with_id}},
+      {"history", {.senders = 1'000, .uploads_per_sender = 40}},
+      {"bursts", {.in_bursts = true}},
+      {"users", {.style = RecordStyle::with_user}},
+      {"hot", {.one_series = true}},
   };
   return shapes;
 }

@@ -7,7 +7,7 @@
 
 namespace tidemark::load {
 
-enum class RecordStyle : std::uint8_t { plain, bare, wide, shuffled, with_id };
+enum class RecordStyle : std::uint8_t { plain, bare, wide, shuffled, with_id, with_user };
 enum class Framing : std::uint8_t { lines, array, envelope };
 enum class Dimension : std::uint8_t { devices, readings };
 
@@ -20,6 +20,8 @@ struct Shape {
   RecordStyle style = RecordStyle::plain;
   Framing framing = Framing::lines;
   bool gzip = false;
+  bool in_bursts = false;   // Ten seconds of readings, then ten of silence.
+  bool one_series = false;  // All readings have the first series' name.
 
   [[nodiscard]] std::size_t devices() const { return senders * devices_per_sender; }
   [[nodiscard]] std::size_t uploads() const { return senders * uploads_per_sender; }

@@ -6,33 +6,73 @@
 #include <cmath>
 #include <ranges>
 #include <stdexcept>
+#include <utility>
 
 namespace tidemark::load {
 
 bool Totals::Aggregates::matches(const Aggregates& other) const {
   // The order of additions may move a sum's last bits; a wrong reading moves it by 0.01 or more.
-  constexpr double sum_tolerance = 1e-6;
-  return count == other.count && min == other.min && max == other.max &&
-         std::abs(sum - other.sum) < sum_tolerance;
+  constexpr double sum_tolerance = 1e-3;
+  const auto is_near = [](double truth, double given) {
+    return std::abs(given - truth) <= truth / 100;
+  };
+  return count == other.count && min == other.min && max == other.max && users == other.users &&
+         std::abs(sum - other.sum) < sum_tolerance && is_near(p50, other.p50) &&
+         is_near(p99, other.p99);
 }
 
 std::string Totals::Aggregates::text() const {
-  return count == 0 ? "nothing"
-                    : fmt::format("count {} sum {} min {} max {}", count, sum, min, max);
+  if (count == 0) return "nothing";
+  return fmt::format("count {} sum {} min {} max {} p50 {} p99 {} users {}", count, sum, min, max,
+                     p50, p99, users);
+}
+
+void Totals::Readings::add(const Aggregates& more) {
+  aggregates.count += more.count;
+  aggregates.sum += more.sum;
+  aggregates.min = std::min(aggregates.min, more.min);
+  aggregates.max = std::max(aggregates.max, more.max);
+}
+
+Totals::Aggregates Totals::Readings::finish() {
+  std::ranges::sort(users);
+  aggregates.users = std::unique(users.begin(), users.end()) - users.begin();
+  if (!values.empty()) {
+    std::ranges::sort(values);
+    aggregates.p50 = values[(values.size() * 50 - 1) / 100];
+    aggregates.p99 = values[(values.size() * 99 - 1) / 100];
+  }
+  return aggregates;
 }
 
 void Totals::expect(const Record& record) {
   const auto time = record.time.time_since_epoch();
-  const auto start = time - time % window_length;
-  for (const Reading& reading : record.readings) {
-    const Key key{device_name(record.device), series_names[reading.series], start.count()};
-    const double value = static_cast<double>(reading.hundredths) / 100;
-    Aggregates& expected = windows_[key].expected;
-    ++expected.count;
-    expected.sum += value;
-    expected.min = std::min(expected.min, value);
-    expected.max = std::max(expected.max, value);
+  const std::string device = device_name(record.device);
+  for (const Query& query : queries_) {
+    const auto start = time - time % query.slide;
+    for (const Reading& reading : record.readings) {
+      Readings& slide = slides_[Key{&query, query.is_fleet ? "" : device,
+                                    series_names[reading.series], start.count()}];
+      const double value = static_cast<double>(reading.hundredths) / 100;
+      slide.add({.count = 1, .sum = value, .min = value, .max = value});
+      if (query.has_quantiles) slide.values.push_back(value);
+      if (query.has_users) slide.users.push_back(record.user());
+    }
   }
+}
+
+void Totals::make_windows() {
+  boost::unordered_flat_map<Key, Readings> windows;
+  for (const auto& [key, slide] : std::exchange(slides_, {})) {
+    const auto& [query, device, name, start] = key;
+    for (auto before = query->window - query->slide; before.count() >= 0; before -= query->slide) {
+      Readings& window = windows[Key{query, device, name, start - before.count()}];
+      window.add(slide.aggregates);
+      std::ranges::copy(slide.values, std::back_inserter(window.values));
+      std::ranges::copy(slide.users, std::back_inserter(window.users));
+    }
+  }
+  for (auto& [key, readings] : windows) windows_[key].expected = readings.finish();
 }
 
 void Totals::receive(std::string_view lines) {
@@ -49,9 +89,14 @@ void Totals::receive(std::string_view lines) {
 
 void Totals::receive_pane(simdjson::dom::element result) {
   if (std::string_view(result["type"]) != "window") throw std::runtime_error("not a window");
+  const auto query = std::ranges::find(queries_, std::string_view(result["query"]), &Query::name);
+  if (query == queries_.end()) throw std::runtime_error("no such query");
+  std::string_view name = result["name"];
+  if (name.starts_with(measurement)) name.remove_prefix(measurement.size() + 1);
+  const std::int64_t start = result["start"];
   const auto found =
-      windows_.find(Key{std::string_view(result["device"]), std::string_view(result["name"]),
-                        std::int64_t(result["start"])});
+      windows_.find(Key{&*query, query->is_fleet ? "" : std::string_view(result["device"]), name,
+                        start - start % query->slide.count()});
   if (found == windows_.end()) throw std::runtime_error("nothing was sent for this window");
 
   Window& window = found->second;
@@ -60,6 +105,11 @@ void Totals::receive_pane(simdjson::dom::element result) {
   window.highest_pane = pane;
   window.received = {
       .count = result["count"], .sum = result["sum"], .min = result["min"], .max = result["max"]};
+  if (query->has_users) window.received.users = result["distinct_user"];
+  if (query->has_quantiles) {
+    window.received.p50 = result["p50"];
+    window.received.p99 = result["p99"];
+  }
 }
 
 std::optional<std::string> Totals::mismatch() const {
@@ -69,10 +119,11 @@ std::optional<std::string> Totals::mismatch() const {
   const auto example = std::ranges::find_if(windows_, is_wrong);
   if (example == windows_.end()) return std::nullopt;
 
-  const auto& [device, name, start] = example->first;
-  return fmt::format("{} of {} windows are wrong, such as {} {} at {}: expected {}, got {}",
-                     std::ranges::count_if(windows_, is_wrong), windows_.size(), device, name,
-                     start, example->second.expected.text(), example->second.received.text());
+  const auto& [query, device, name, start] = example->first;
+  return fmt::format("{} of {} windows are wrong, such as {} {} {} at {}: expected {}, got {}",
+                     std::ranges::count_if(windows_, is_wrong), windows_.size(), query->name,
+                     device, name, start, example->second.expected.text(),
+                     example->second.received.text());
 }
 
 }  // namespace tidemark::load

@@ -10,15 +10,21 @@
 #include <string>
 #include <string_view>
 #include <tuple>
+#include <vector>
 
 #include "bench/end_to_end/load/fleet.hpp"
+#include "bench/end_to_end/load/query.hpp"
 
 namespace tidemark::load {
 
 // What each window should hold, beside what the agent said that it holds.
 class Totals {
  public:
+  explicit Totals(std::vector<Query> queries) : queries_(std::move(queries)) {}
+
   void expect(const Record& record);
+  // After the last record.
+  void make_windows();
 
   // Takes lines of results. Throws on anything but a pane of a window that was expected.
   void receive(std::string_view lines);
@@ -34,9 +40,22 @@ class Totals {
     double sum = 0;
     double min = std::numeric_limits<double>::infinity();
     double max = -std::numeric_limits<double>::infinity();
+    double p50 = 0;
+    double p99 = 0;
+    std::int64_t users = 0;
 
     [[nodiscard]] bool matches(const Aggregates& other) const;
     [[nodiscard]] std::string text() const;
+  };
+
+  // The readings of one slide, or of one window.
+  struct Readings {
+    Aggregates aggregates;
+    std::vector<double> values;
+    std::vector<std::uint64_t> users;
+
+    void add(const Aggregates& more);
+    Aggregates finish();
   };
 
   struct Window {
@@ -45,11 +64,13 @@ class Totals {
     std::int64_t highest_pane = -1;
   };
 
-  // Device, series name, and start in epoch milliseconds.
-  using Key = std::tuple<std::string, std::string_view, std::int64_t>;
+  // The query, device, series name, and start in epoch milliseconds.
+  using Key = std::tuple<const Query*, std::string, std::string_view, std::int64_t>;
 
   void receive_pane(simdjson::dom::element result);
 
+  std::vector<Query> queries_;
+  boost::unordered_flat_map<Key, Readings> slides_;
   boost::unordered_flat_map<Key, Window> windows_;
   simdjson::dom::parser parser_;
 };

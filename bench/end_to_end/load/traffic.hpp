@@ -17,6 +17,7 @@ struct Traffic {
   std::vector<Uploads> senders;
   Format format = Format::json;
   bool gzip = false;
+  bool tls = false;
 
   // Deals the senders out to `count` streams. In each, its senders take turns, as in a fleet.
   [[nodiscard]] std::vector<std::vector<std::string_view>> streams(std::size_t count) const {

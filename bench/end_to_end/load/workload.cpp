@@ -1,6 +1,8 @@
 #include "bench/end_to_end/load/workload.hpp"
 
+#include <algorithm>
 #include <chrono>
+#include <numeric>
 #include <random>
 #include <span>
 #include <string>
@@ -12,10 +14,17 @@
 namespace tidemark::load {
 namespace {
 
-// Ending on the grid gives every run the same number of windows.
-Time latest_window_end() {
-  const auto now = std::chrono::floor<Time::duration>(std::chrono::system_clock::now());
-  return now - now.time_since_epoch() % window_length;
+// Ending on every query's grid gives each run the same number of windows. The last of them must be
+// over by now, for a promise to close it.
+Time end_of_readings(const std::vector<Query>& queries) {
+  Time::duration overhang{};
+  std::int64_t grid = 1;
+  for (const Query& query : queries) {
+    overhang = std::max(overhang, query.window - query.slide);
+    grid = std::lcm(grid, query.slide.count());
+  }
+  const Time end = std::chrono::floor<Time::duration>(std::chrono::system_clock::now()) - overhang;
+  return end - end.time_since_epoch() % Time::duration(grid);
 }
 
 // Invents the fleet's records, whose times lead up to `end`.
@@ -23,6 +32,7 @@ class Generator {
  public:
   Generator(const Shape& shape, Time end, std::uint64_t seed)
       : shape_(shape),
+        end_(end),
         start_(end - second_of(shape.readings() / shape.devices() - 1) - std::chrono::seconds(1)),
         random_(seed),
         records_(shape.records_per_upload),
@@ -52,15 +62,18 @@ class Generator {
     std::size_t reading_index = position / devices * readings.size();
 
     const std::chrono::milliseconds phase(device % 1000);
-    const Time time = start_ + second_of(reading_index) + phase;
+    Time time = start_ + second_of(reading_index) + phase;
+    if (shape_.in_bursts)
+      time -= std::chrono::ceil<std::chrono::duration<int, std::deca>>(end_ - time);
     for (Reading& reading : readings) {
-      reading = {.series = reading_index++ % series_names.size(),
+      reading = {.series = shape_.one_series ? 0 : reading_index++ % series_names.size(),
                  .hundredths = static_cast<std::int64_t>(1000 + random_() % 9000)};
     }
     return {device, time, readings, {random_(), random_()}};
   }
 
   Shape shape_;
+  Time end_;
   Time start_;
   // Its sequence is fixed by the standard, which that of the distributions is not.
   std::mt19937_64 random_;
@@ -81,12 +94,14 @@ Traffic build_promises(std::size_t devices, Time watermark) {
 
 }  // namespace
 
-Workload build_workload(const Shape& shape, Format format, std::uint64_t seed) {
-  const Time end = latest_window_end();
+Workload build_workload(const Shape& shape, Format format, const std::vector<Query>& queries,
+                        std::uint64_t seed) {
+  const Time end = end_of_readings(queries);
   Generator generator(shape, end, seed);
-  Workload workload;
+  Workload workload{.totals = Totals(queries)};
   workload.readings = {std::vector<Uploads>(shape.senders), format, shape.gzip};
-  workload.promises = build_promises(shape.devices(), end + window_length);
+  workload.promises =
+      build_promises(shape.devices(), end + std::ranges::max(queries, {}, &Query::window).window);
 
   for (Uploads& uploads : workload.readings.senders) {
     while (uploads.size() < shape.uploads_per_sender) {
@@ -97,6 +112,7 @@ Workload build_workload(const Shape& shape, Format format, std::uint64_t seed) {
       uploads.push_back(shape.gzip ? gzip(body) : std::move(body));
     }
   }
+  workload.totals.make_windows();
   return workload;
 }
 

@@ -19,6 +19,7 @@ struct Workload {
   std::size_t uncompressed_bytes = 0;
 };
 
-Workload build_workload(const Shape& shape, Format format, std::uint64_t seed);
+Workload build_workload(const Shape& shape, Format format, const std::vector<Query>& queries,
+                        std::uint64_t seed);
 
 }  // namespace tidemark::load
