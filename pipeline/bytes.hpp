@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -21,6 +22,10 @@ inline constexpr std::size_t GiB = 1024 * MiB;
 template <typename T>
 concept FixedLayout =
     std::is_trivially_copyable_v<T> && !std::is_convertible_v<T, std::string_view>;
+
+// It lists its `stored_fields`, or has `save` and `load` of its own.
+template <typename T>
+concept Composite = !std::is_trivially_copyable_v<T> && !std::is_convertible_v<T, std::string_view>;
 
 template <FixedLayout T>
 std::string_view bytes_of(const T& value) {
@@ -54,6 +59,19 @@ class ByteWriter {
   void put(const std::vector<T>& values) {
     put(static_cast<std::uint32_t>(values.size()));
     for (const auto& value : values) put(value);
+  }
+  template <typename T>
+  void put(const std::unique_ptr<T>& pointer) {
+    put(pointer != nullptr);
+    if (pointer) put(*pointer);
+  }
+  template <Composite T>
+  void put(const T& value) {
+    if constexpr (requires { value.save(*this); }) {
+      value.save(*this);
+    } else {
+      T::stored_fields(value, *this);
+    }
   }
 
   std::string bytes_;
@@ -102,6 +120,18 @@ class ByteReader {
   void get(std::vector<T>& values) {
     values.clear();
     for (auto count = read<std::uint32_t>(); count > 0; --count) values.push_back(read<T>());
+  }
+  template <typename T>
+  void get(std::unique_ptr<T>& pointer) {
+    pointer = read<bool>() ? std::make_unique<T>(read<T>()) : nullptr;
+  }
+  template <Composite T>
+  void get(T& value) {
+    if constexpr (requires { value.load(*this); }) {
+      value.load(*this);
+    } else {
+      T::stored_fields(value, *this);
+    }
   }
 
   std::string_view rest_;

@@ -13,6 +13,7 @@ constexpr std::size_t read_bytes = 256 * KiB;
 BatchReader::BatchReader(ReadOptions reading, std::function<void(Batch)> take)
     : reading_(std::move(reading)), take_(std::move(take)), present_(HostTime::now().wall) {
   reading_.max_body_bytes = largest_value_bytes;
+  reading_.reads_archives = true;
 }
 
 Receipt BatchReader::read(const Read& read) {

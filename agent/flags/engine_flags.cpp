@@ -105,6 +105,7 @@ void finish_engine_options(EngineOptions& options) {
   Rules& rules = options.rules;
   rules.max_offline = options.reading.time_limits.max_offline;
   try {
+    options.reading.serve(rules);
     const FieldRoles roles(options.reading);
   } catch (const std::invalid_argument& error) {
     throw UsageError(error.what());

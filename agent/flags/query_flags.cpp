@@ -6,6 +6,7 @@
 
 #include "agent/flags/query_keys.hpp"
 #include "agent/flags/values.hpp"
+#include "pipeline/query/plan.hpp"
 #include "pipeline/text.hpp"
 
 namespace tidemark {
@@ -120,6 +121,12 @@ std::vector<Query> make_queries(const Configuration& given, const ReadOptions& r
     settings.insert(settings.end(), given.settings.begin(), given.settings.end());
     std::ranges::stable_sort(settings, {}, &Setting::layer);
     queries.push_back(QueryMaker(name, settings).finish(reading));
+    try {
+      check_query(queries.back());
+    } catch (const std::invalid_argument& error) {
+      throw UsageError(given.queries.empty() ? error.what()
+                                             : fmt::format("[query.{}]: {}", name, error.what()));
+    }
   }
   return queries;
 }

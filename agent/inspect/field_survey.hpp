@@ -3,7 +3,7 @@
 #include "agent/files/open_text.hpp"
 #include "agent/inspect/leaves.hpp"
 #include "agent/inspect/tally.hpp"
-#include "protocols/json/series_filter.hpp"
+#include "pipeline/query/series_filter.hpp"
 
 namespace tidemark {
 

@@ -14,7 +14,9 @@ Replayer::Replayer(const EngineOptions& options, Write write)
             const std::scoped_lock lock(write_mutex_);
             write_(block.stream, block.lines);
           },
-          [] {}) {}
+          [] {}) {
+  shards_.dispatch(JournalEntry{.kind = JournalEntry::Kind::lookup, .lookup = options.lookup});
+}
 
 void Replayer::dispatch(Batch batch) {
   auto credit = in_flight_.wait_and_take(batch.size_bytes());

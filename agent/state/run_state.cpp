@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <random>
 
 #include "agent/host.hpp"
 #include "agent/live/agent_options.hpp"
@@ -24,13 +25,26 @@ verify and export need the agent stopped. Only resend writes to the folder.)";
 
 std::string_view name_of(Stream stream) { return stream == Stream::results ? "results" : "side"; }
 
+std::string flags_of(const Query& query) {
+  if (query.kind == WindowKind::none) return "--window none";
+  const std::string windows =
+      query.kind == WindowKind::count
+          ? fmt::format("--count-window {}", query.count)
+          : fmt::format("{} {}", query.kind == WindowKind::grid ? "--window" : "--session-gap",
+                        describe(query.window));
+  return fmt::format("{} --aggregate {}", windows, fmt::join(query.aggregates, ","));
+}
+
 void list(Store& store) {
   fmt::print("format      {}\n", format_version);
   if (const auto& head = store.checkpoint_head()) {
     const Rules& rules = head->rules;
-    fmt::print("source      {}, generation {:08x}\n", printable(rules.source), rules.generation);
-    fmt::print("query       --window {} --aggregate {}\n", describe(rules.queries.front().window),
-               fmt::join(rules.queries.front().aggregates, ","));
+    fmt::print("source      {}\n", printable(rules.source));
+    for (std::size_t place = 0; place < rules.queries.size(); ++place) {
+      const Query& query = rules.queries[place];
+      fmt::print("query       {}, generation {:08x}: {}\n", printable(query.name),
+                 rules.generation(place), printable(flags_of(query)));
+    }
     fmt::print("checkpoint  {} devices, {}{}\n", head->end.items,
                describe_bytes(store.checkpoint_bytes),
                head->clock.started() ? ", as of " + describe(head->clock.wall) : "");
@@ -73,14 +87,15 @@ void for_all_unsent(Store& store, const std::function<void(std::string_view)>& v
   Sequencer sequencer(store);
   if (!store.checkpoint_head())
     fmt::print(stderr, "the query is lost with the checkpoint, so the default one is used\n");
-  const Rules if_lost{
-      .source = host_name(), .generation = random_generation(), .max_offline = forever};
+  Rules if_lost{.source = host_name(), .max_offline = forever};
+  if_lost.renew_generations(std::random_device()());
   const Recovered state =
       restore(store, sequencer,
               {.wanted = if_lost, .format = ndjson_format(), .largest_post_bytes = MiB}, emit);
-  state.process(
-      JournalEntry{.kind = JournalEntry::Kind::flush, .number = store.journal().log().end().frames},
-      emit);
+  JournalEntry flush{.kind = JournalEntry::Kind::flush,
+                     .number = store.journal().log().end().frames};
+  for (const Query& query : state.rules.queries) flush.flushed_queries.push_back(query.name);
+  state.process(std::move(flush), emit);
 }
 
 void verify(Store& store) {

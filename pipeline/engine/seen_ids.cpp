@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "pipeline/bytes.hpp"
+
 namespace tidemark {
 namespace {
 
@@ -43,8 +45,8 @@ void SeenIds::drop(const auto& rule_for) {
 
 void SeenIds::sweep(Duration now, const ExpiredBefore& expired_before) {
   // Freeing a good part at once keeps the cost of sweeps in proportion to the ids added.
-  const auto target_bytes = over_budget() ? budget_bytes_ / 4 * 3 : budget_bytes_;
   const bool is_short = over_budget();
+  const auto target_bytes = is_short ? budget_bytes_ / 4 * 3 : budget_bytes_;
   drop([&](std::string_view device) {
     const Time expired = is_short ? expired_before(device) : long_ago;
     return [this, expired, now](Seen seen) {
@@ -57,6 +59,30 @@ void SeenIds::sweep(Duration now, const ExpiredBefore& expired_before) {
     const std::uint32_t cutoff = arrival_of_oldest_third();
     dropped_through_ = std::chrono::seconds{cutoff};
     drop([&](std::string_view) { return [cutoff](Seen seen) { return seen.arrival <= cutoff; }; });
+  }
+}
+
+void SeenIds::save(const std::function<void(std::string_view)>& put) const {
+  constexpr std::size_t item_bytes = 64 * KiB;
+  ByteWriter write;
+  for (const auto& [device, ids] : devices_) {
+    for (const auto& [fingerprint, seen] : ids) {
+      if (write.size() == 0) write(device);
+      write(fingerprint, seen);
+      if (write.size() >= item_bytes) put(write.take());
+    }
+    if (write.size() > 0) put(write.take());
+  }
+}
+
+void SeenIds::load(std::string_view item, const std::function<bool(HashedText)>& owns) {
+  ByteReader reader(item);
+  const auto device = HashedText::of(reader.read<std::string_view>());
+  if (!owns(device)) return;
+  OfDevice& ids = of(device, reader.rest().size() / sizeof(OfDevice::value_type));
+  while (!reader.done()) {
+    const auto fingerprint = reader.read<std::uint64_t>();
+    remember(ids, fingerprint, reader.read<Seen>());
   }
 }
 

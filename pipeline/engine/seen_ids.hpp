@@ -44,9 +44,14 @@ class SeenIds {
       bytes_ += bytes_per_id;
       return true;
     }
-    if (entry->second.time == seen.time && !has_lapsed(entry->second, seen.arrival)) return false;
+    if (is_repeated_by(entry->second, seen)) return false;
     entry->second = seen;
     return true;
+  }
+
+  [[nodiscard]] bool has_seen(const OfDevice& ids, std::uint64_t fingerprint, Seen seen) const {
+    const auto entry = ids.find(fingerprint);
+    return entry != ids.end() && is_repeated_by(entry->second, seen);
   }
 
   [[nodiscard]] bool over_budget() const { return bytes_ > budget_bytes_; }
@@ -55,7 +60,10 @@ class SeenIds {
   // Drops ids past their retention. Over budget it drops those of expired windows, then the oldest.
   void sweep(Duration now, const ExpiredBefore& expired_before);
 
-  [[nodiscard]] const auto& devices() const { return devices_; }
+  // In items of a bounded size, each of one device.
+  void save(const std::function<void(std::string_view item)>& put) const;
+  void load(std::string_view item, const std::function<bool(HashedText device)>& owns);
+
   [[nodiscard]] std::uint64_t size_bytes() const { return bytes_; }
   // Ids that arrived by this elapsed time may have been dropped for lack of room.
   [[nodiscard]] Duration dropped_through() const { return dropped_through_; }
@@ -63,6 +71,9 @@ class SeenIds {
  private:
   static constexpr std::uint64_t bytes_per_id = 36;
 
+  [[nodiscard]] bool is_repeated_by(Seen before, Seen now) const {
+    return before.time == now.time && !has_lapsed(before, now.arrival);
+  }
   // The extra second makes up for the rounding.
   [[nodiscard]] bool has_lapsed(Seen seen, std::uint32_t now) const {
     return retention_ == 0ms || std::chrono::seconds{now - seen.arrival} >= retention_ + 1s;

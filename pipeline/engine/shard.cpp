@@ -3,243 +3,179 @@
 #include <bit>
 
 namespace tidemark {
-namespace {
 
-// Far above honest use: a week of 10-second windows for 16 series is under a million.
-constexpr std::size_t most_series_per_device = 20'000;
-constexpr std::size_t most_windows_per_device = 2'000'000;
-// Nor may one device take more than this part of its shard's memory.
-constexpr std::uint64_t largest_share_divisor = 2;
-
-Interval* find_interval(Device& device, Time end) {
-  auto& intervals = device.intervals;
-  if (intervals.empty() || end > device.latest_end) return nullptr;
-  if (auto& newest = *intervals.rbegin(); newest.first == end) return &newest.second;
-  const auto found = intervals.find(end);
-  return found == intervals.end() ? nullptr : &found->second;
+Shard::Shard(const Rules& rules, std::uint32_t index, ResultSink& sink,
+             std::shared_ptr<PartialsExchange> exchange)
+    : Lane(rules, index, sink),
+      exchange_(std::move(exchange)),
+      has_arrival_query_(std::ranges::any_of(rules.queries, &Query::by_arrival)),
+      ids_(rules.dedup, rules.id_bytes_per_shard()) {
+  for (std::uint32_t place = 0; place < rules.queries.size(); ++place) {
+    const Query& query = rules.queries[place];
+    if (query.kind == WindowKind::none) {
+      forwarding_queries_.push_back({{query, fields_}, place, query.by_arrival});
+    } else if (query.by_device) {
+      device_queries_.push_back(
+          {{query, fields_}, engines_.emplace_back(rules, place, sink), query.by_arrival});
+    } else {
+      fleet_queries_.emplace_back(query, fleet_queries_.size(), fields_);
+    }
+  }
 }
-
-}  // namespace
-
-void ShardStats::merge(const ShardStats& other) {
-  std::ranges::transform(outcomes, other.outcomes, outcomes.begin(), std::plus{});
-  duplicate_readings += other.duplicate_readings;
-  panes += other.panes;
-  devices += other.devices;
-  windows += other.windows;
-  state_bytes += other.state_bytes;
-  ids_dropped_through = std::max(ids_dropped_through, other.ids_dropped_through);
-  next_timer = std::min(next_timer, other.next_timer);
-}
-
-Shard::Shard(const Rules& rules, std::uint32_t index, ResultSink& sink)
-    : rules_(rules),
-      index_(index),
-      sink_(sink),
-      grid_(rules.queries.front()),
-      ids_(rules.dedup, rules.id_bytes_per_shard()) {}
 
 void Shard::apply(const Clock& clock, const Batch& batch) {
-  advance_clock(clock);
-  name_of_text_.assign(batch.text_ends.size(), unresolved);
-  auto upload_clock = batch.upload_clocks.begin();
-  const Event* next_event = batch.events.data();
-  for (const Run& run : batch.runs) {
-    const std::span events(next_event, run.events);
-    next_event += run.events;
-    if (run.opens_upload) {
-      finish_upload();
-      if (upload_clock != batch.upload_clocks.end()) advance_clock(*upload_clock++);
-    }
-    if (shard_of(batch.text_hashes[run.device], rules_.shards) != index_) continue;
+  const Duration before = clock_.elapsed;
+  lend_room_of_ids();
+  for_each_run(clock, batch, [&](const Run& run, std::span<const Event> events) {
+    if (!owns(batch.hashed_text(run.device))) return;
     if (run.duplicate) {
       stats_.duplicate_readings += std::ranges::count_if(events, &Event::is_reading);
     } else {
-      apply_run(batch, run.device, events);
+      fields_.begin_run(batch, run);
+      apply_run(events);
     }
-  }
-  finish_upload();
-  for (const NameId name : name_of_text_) {
-    if (name != unresolved) table_.names.release(name);
-  }
+  });
+  if (exchange_) exchange_->put(index_, std::exchange(partials_, {}));
+  if (ids_.sweep_falls_between(before, clock_.elapsed)) sweep_ids();
 }
 
-void Shard::apply_run(const Batch& batch, TextId device, std::span<const Event> events) {
-  RunState run{.id = batch.hashed_text(device)};
+void Shard::apply_run(std::span<const Event> events) {
+  begin_run(events.size());
+  UploadTimes times;
   SeenIds::OfDevice* ids = nullptr;
   for (const Event& event : events) {
-    if (event.role != Event::Role::continues_record) in_duplicate_ = false;
-    if (event.set_aside != Reason::none) [[unlikely]] {
-      set_aside(batch, run, event, event.set_aside);
-    } else if (in_duplicate_) {
-      stats_.duplicate_readings += event.is_reading() ? 1 : 0;
-    } else if (event.kind == Event::Kind::id) {
+    fields_.follow(event);
+    if (event.role != Event::Role::continues_record) {
+      audience_ = {event.set_aside == Reason::none, has_arrival_query_};
+    }
+    if (event.set_aside != Reason::none) [[unlikely]]
+      set_aside_as_judged(event);
+
+    if (event.kind <= Event::Kind::filtered) [[likely]] {
+      if (audience_.by_event_time) times.note(event.time);
+      if (event.is_reading()) hand_out(event);
+    } else if (event.kind == Event::Kind::promise) {
+      if (audience_.by_event_time && event.set_aside == Reason::none)
+        times.promise = std::max(times.promise, event.time);
+    } else if (event.kind == Event::Kind::id && (audience_.by_event_time || audience_.by_arrival)) {
       if (ids == nullptr)
-        ids = &ids_.of(run.id, static_cast<std::size_t>(
-                                   std::ranges::count(events, Event::Kind::id, &Event::kind)));
-      const Time sent = event.stamped ? never : event.time;
-      const SeenIds::Seen seen{SeenIds::Seen::seconds(sent.time_since_epoch()),
-                               SeenIds::Seen::seconds(clock_.elapsed)};
-      in_duplicate_ = !ids_.remember(*ids, std::bit_cast<std::uint64_t>(event.value), seen);
-    } else if (run.device == nullptr && !touch(run)) {
-      set_aside(batch, run, event, Reason::over_limit);
-    } else if (auto& times = touched_[run.device->upload_slot].times;
-               event.kind == Event::Kind::promise) {
-      times.promise = std::max(times.promise, event.time);
-    } else {
-      times.note(event.time);
-      if (!event.is_reading()) continue;
-      if (const Reason reason = count_reading(batch, run, event); reason != Reason::none) {
-        set_aside(batch, run, event, reason);
-      }
+        ids = &ids_.of(fields_.device(), std::ranges::count(events, Event::Kind::id, &Event::kind));
+      check_id(event, *ids);
     }
   }
+  end_run(times);
+  if (ids == nullptr) return;
   if (ids_.over_budget()) sweep_ids();
+  lend_room_of_ids();
 }
 
-// Takes the run's device off its shelf until the upload ends. False if there is no room for it.
-bool Shard::touch(RunState& run) {
-  Device* device = table_.find(run.id);
-  if (device == nullptr) {
-    if (!make_room(false)) return false;
-    device = &table_.add(run.id);
-    device->generation = generation_of_newcomers();
-    device->floor = floor_;
-  } else if (device->upload_slot == Device::not_in_upload) {
-    table_.take(*device);
-  }
-  if (device->upload_slot == Device::not_in_upload) {
-    device->upload_slot = static_cast<std::uint32_t>(touched_.size());
-    touched_.push_back({device, {}});
-  }
-  run.device = device;
-  return true;
+void Shard::begin_run(std::size_t events) {
+  for (DeviceQuery& query : device_queries_) query.device = nullptr;
+  for (PartialBuilder& query : fleet_queries_) query.begin_run(events);
 }
 
-// The watermark only moves in finish_upload, so it stands here as it did before the upload.
-Reason Shard::count_reading(const Batch& batch, RunState& run, const Event& reading) {
-  Device& device = *run.device;
-  const Time end = grid_.window_of(reading.time).end;
-  if (end != run.end) {
-    if (device.watermark.has_expired(end)) return Reason::late;
-    if (end <= device.floor) return Reason::over_limit;
-    run.end = end;
-    run.interval = find_interval(device, end);
+// A device's watermark follows all its records, whichever of them a query takes.
+void Shard::end_run(const UploadTimes& times) {
+  if (exchange_) partials_.runs.push_back({times, partials_.shares.size()});
+  if (times.empty()) return;
+  for (DeviceQuery& query : device_queries_) {
+    if (query.by_arrival) continue;
+    if (query.device == nullptr) query.device = query.engine.enter(fields_.device());
+    if (query.device != nullptr) query.engine.hear(*query.device, times);
   }
+}
 
-  NameId& name = name_of_text_[reading.name];
-  if (name == unresolved) {
-    name = table_.names.find(batch.hashed_text(reading.name)).value_or(unresolved);
-    if (name != unresolved) table_.names.retain(name);
-  }
-  Window* window = run.interval != nullptr ? run.interval->find(name) : nullptr;
-  if (window == nullptr) window = begin_window(batch, run, reading.name);
-  if (window == nullptr || window->totals.full()) return Reason::over_limit;
-
-  if (reading.kind == Event::Kind::reading) {
-    window->totals.add(reading.value);
+// A record that was set aside for its time has counted only by arrival, so it is remembered apart.
+void Shard::check_id(const Event& id, SeenIds::OfDevice& ids) {
+  const auto fingerprint = std::bit_cast<std::uint64_t>(id.value);
+  const Time sent = id.stamped ? never : id.time;
+  const SeenIds::Seen seen{SeenIds::Seen::seconds(sent.time_since_epoch()),
+                           SeenIds::Seen::seconds(clock_.elapsed)};
+  if (audience_.by_event_time) {
+    audience_.by_event_time = ids_.remember(ids, fingerprint, seen);
+    audience_.by_arrival =
+        audience_.by_arrival && audience_.by_event_time && !ids_.has_seen(ids, ~fingerprint, seen);
   } else {
-    window->totals.add_valueless();
+    audience_.by_arrival =
+        !ids_.has_seen(ids, fingerprint, seen) && ids_.remember(ids, ~fingerprint, seen);
   }
-  if (!window->has_unreported_changes()) {
-    window->changed_at = clock_.elapsed;
-    device.unreported_from = std::min(device.unreported_from, end);
-    if (device.watermark.has_passed(end))
-      late_changes_.push_back({&device, end, run.interval, name});
-  }
-  ++stats_.outcomes[static_cast<std::size_t>(Reason::none)];
-  return Reason::none;
 }
 
-Window* Shard::begin_window(const Batch& batch, RunState& run, TextId name) {
-  Device& device = *run.device;
-  const bool capped = device.windows >= most_windows_per_device ||
-                      device.accounted_bytes + device.name_bytes >
-                          rules_.window_bytes_per_shard() / largest_share_divisor ||
-                      (run.interval != nullptr && run.interval->size() >= most_series_per_device);
-  if (capped || !make_room(device.uploads > 0)) return nullptr;
-
-  NameId& id = name_of_text_[name];
-  if (id == unresolved) {
-    const auto before = table_.names.size_bytes();
-    id = table_.names.acquire(batch.hashed_text(name));
-    device.name_bytes += static_cast<std::uint32_t>(table_.names.size_bytes() - before);
+[[gnu::always_inline]] inline void Shard::hand_out(const Event& reading) {
+  if (!audience_.by_event_time && reading.set_aside == Reason::none) ++stats_.duplicate_readings;
+  for (ForwardingQuery& query : forwarding_queries_) {
+    if (audience_.includes(query.by_arrival) && query.selector.takes(reading))
+      forward(query, reading);
   }
-  if (run.interval == nullptr) run.interval = &table_.add_interval(device, run.end);
-  return &table_.add_window(device, *run.interval, id);
-}
-
-void Shard::finish_upload() {
-  for (const auto& [device, end, interval, name] : late_changes_) {
-    send(*device, end, *interval->find(name), Timing::late);
+  for (DeviceQuery& query : device_queries_) {
+    if (audience_.includes(query.by_arrival) && query.selector.takes(reading))
+      count(query, reading);
   }
-  late_changes_.clear();
-
-  for (const auto& [device, times] : touched_) {
-    device->watermark.advance(times, device->uploads == 0, rules_.queries.front(), clock_.elapsed);
-    send_passed_windows(*device, device->watermark.time);
-    table_.release_through(*device, device->watermark.expired_through);
-    device->uploads = device->uploads == 0 ? 1 : 2;
-    device->upload_slot = Device::not_in_upload;
-    device->forget_at = std::max(device->forget_at, too_old_at(*device));
-    schedule(*device, clock_.elapsed + rules_.queries.front().idle);
-    table_.shelve(*device);
+  for (PartialBuilder& query : fleet_queries_) {
+    if (audience_.includes(query.by_arrival)) query.take(reading, partials_);
   }
-  touched_.clear();
-  table_.newcomer_bytes = 0;
 }
 
-void Shard::send_passed_windows(Device& device, Time through) {
-  if (device.next_end > through) return;
-  auto interval = device.intervals.lower_bound(device.next_end);
-  for (; interval != device.intervals.end() && interval->first <= through; ++interval) {
-    for (Window& window : interval->second) send(device, interval->first, window, Timing::on_time);
+[[gnu::always_inline]] inline void Shard::count(DeviceQuery& query, const Event& reading) {
+  QueryEngine& engine = query.engine;
+  if (query.device == nullptr) query.device = engine.enter(fields_.device());
+  Reason reason = Reason::over_limit;
+  if (query.device != nullptr) {
+    Reading taken = query.selector.read(reading);
+    if (query.by_arrival) taken.time = engine.arrival();
+    reason = engine.counter().add(*query.device, query.selector.key(reading), taken);
   }
-  device.next_end = interval == device.intervals.end() ? never : interval->first;
+  note_outcome(reason, engine, query.device, reading);
 }
 
-void Shard::close_windows() {
-  table_.for_each([&](Device& device) { send_passed_windows(device, never); });
+void Shard::forward(const ForwardingQuery& query, const Event& reading) {
+  std::string_view original = fields_.original();
+  const std::string_view json = unpack_head(original);
+  sink_.put(ForwardedRecord{query.place, next_seq(), fields_.device().text, reading.time,
+                            clock_.wall, json, unpack_field(original)});
+  ++stats_.forwarded;
 }
 
-void Shard::send(Device& device, Time end, Window& window, Timing timing) {
-  const bool sent =
-      sink_.put(Pane{device.generation, device.id, table_.names.text(window.name),
-                     grid_.window_ending(end), window.panes_sent++, timing, window.totals});
-  window.changed_at = forever;
-  ++stats_.panes;
-  // A device that lost its state goes on in a new generation, which adds to the old one. What the
-  // old one has reported must not be in it.
-  if (!sent && has_lost_state(device)) window.totals = {};
-}
-
-void Shard::set_aside(const Batch& batch, const RunState& run, const Event& event, Reason reason) {
-  SideRecord record;
-  if (reason == Reason::invalid) {
-    record.message = batch.text(event.name);
-    record.raw = batch.text(event.name + 1);
+void Shard::set_aside_as_judged(const Event& event) {
+  if (event.set_aside == Reason::invalid) {
+    const Batch& batch = fields_.batch();
+    set_aside({.reason = Reason::invalid,
+               .message = batch.text(event.name),
+               .raw = batch.text(event.name + 1)});
   } else if (event.is_reading()) {
-    record.device = run.id.text;
-    record.name = batch.text(event.name);
-    record.time = event.time;
-    if (event.kind == Event::Kind::reading) record.value = event.value;
-    if (run.device != nullptr) record.watermark = run.device->watermark.time;
-  } else {
-    return;
+    set_aside(describe(event, event.set_aside));
   }
-  record.reason = reason;
-  record.seq = side_records_++ * rules_.shards + index_;
-  ++stats_.outcomes.at(static_cast<std::size_t>(reason));
-  sink_.put(record);
+}
+
+void Shard::sweep_ids() {
+  const bool knows_all_queries = engines_.size() == rules_.queries.size();
+  ids_.sweep(clock_.elapsed, [&](std::string_view device) {
+    Time closed = knows_all_queries ? never : long_ago;
+    for (const QueryEngine& engine : engines_)
+      closed = std::min(closed, engine.closed_before(HashedText::of(device)));
+    return closed;
+  });
+}
+
+// Most fleets send no ids, so windows may use the room that those leave.
+void Shard::lend_room_of_ids() {
+  const std::uint64_t budget = rules_.id_bytes_per_shard();
+  const std::uint64_t spare = budget - std::min(budget, ids_.size_bytes());
+  for (QueryEngine& engine : engines_) engine.state().borrowed_bytes = spare / engines_.size();
+}
+
+void Shard::save_ids(PartWriter& parts) {
+  ids_.save([&](std::string_view item) { parts.begin(Item::ids)(item); });
+}
+
+void Shard::load_ids(std::string_view item) {
+  ids_.load(item, [this](HashedText device) { return owns(device); });
 }
 
 ShardStats Shard::stats() const {
-  ShardStats stats = stats_;
-  stats.devices = table_.size();
-  stats.windows = table_.windows();
-  stats.state_bytes = table_.size_bytes() + ids_.size_bytes();
+  ShardStats stats = Lane::stats();
+  stats.state_bytes += ids_.size_bytes();
   stats.ids_dropped_through = ids_.dropped_through();
-  stats.next_timer = timers_.next_due();
   return stats;
 }
 

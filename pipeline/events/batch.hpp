@@ -15,7 +15,11 @@ namespace tidemark {
 // The 128-bit digest of an Idempotency-Key and its sender.
 using RequestKey = std::array<std::uint64_t, 2>;
 
+// With no runs, it is a delivery: a broker's message, whose front end knows its own duplicates. The
+// log only keeps the last keys, to hand them back after a restart.
 struct KeyedUpload {
+  static constexpr std::size_t most_deliveries_kept = 8192;
+
   RequestKey key;
   std::uint32_t first_run;
   std::uint32_t end_run;

@@ -22,6 +22,12 @@ void BatchBuilder::add_invalid(std::string_view message, std::string_view raw) {
        .set_aside = Reason::invalid});
 }
 
+void BatchBuilder::add_original(std::string_view packed) {
+  add({.name = append_text(HashedText::of(packed)),
+       .kind = Event::Kind::original,
+       .role = Event::Role::outside_records});
+}
+
 void BatchBuilder::add_request_key(std::string_view key, const Mark& start) {
   const auto runs = std::span(batch_.runs).subspan(start.runs);
   const auto first =
@@ -43,6 +49,7 @@ void BatchBuilder::roll_back(const Mark& mark) {
   batch_.text_ends.resize(mark.texts);
   batch_.characters.resize(mark.texts > 0 ? batch_.text_ends.back() : 0);
   opens_upload_ = mark.opens_upload;
+  fields_.reset();
 }
 
 Batch BatchBuilder::take() {

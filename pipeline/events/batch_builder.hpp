@@ -2,6 +2,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <limits>
+#include <optional>
 #include <span>
 
 #include "pipeline/events/batch.hpp"
@@ -25,15 +26,25 @@ class BatchBuilder {
   // Sets the device of the events that follow.
   void use_device(std::string_view device) {
     if (!batch_.runs.empty() && same_text(batch_.text(batch_.runs.back().device), device)) {
-      if (opens_upload_) begin_run(batch_.runs.back().device);
+      if (!opens_upload_) return;
+      begin_run(batch_.runs.back().device);
     } else {
       begin_run(intern(device));
     }
+    fields_.reset();
   }
+
+  // These come before a record's other events.
+  void use_fields(std::string_view packed) {
+    if (fields_ && same_text(batch_.text(*fields_), packed)) return;
+    fields_ = intern(packed);
+    add({.name = *fields_, .kind = Event::Kind::fields, .role = Event::Role::outside_records});
+  }
+  void add_original(std::string_view packed);
 
   [[gnu::always_inline]] void add(Event event) {
     if (batch_.runs.back().events == std::numeric_limits<std::uint16_t>::max()) [[unlikely]] {
-      begin_run(batch_.runs.back().device);
+      batch_.runs.push_back({.device = batch_.runs.back().device, .continues = true});
     }
     ++batch_.runs.back().events;
     batch_.events.emplace_back() = event;
@@ -79,6 +90,7 @@ class BatchBuilder {
   boost::unordered_flat_map<std::uint64_t, TextId> interned_;
   std::array<TextId, 256> successors_{};  // Only guesses, so they may be stale.
   TextId last_name_ = 0;
+  std::optional<TextId> fields_;  // Those in force in the last run.
   bool opens_upload_ = false;
 };
 

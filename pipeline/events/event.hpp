@@ -21,16 +21,18 @@ constexpr std::string_view name_of(Reason reason) {
   return reason_names.at(static_cast<std::size_t>(reason));
 }
 
-// One record becomes its id if it has one, then its readings, then its promise if it makes one.
-// Events go to the journal byte for byte.
+// One record becomes its fields and its text if a query needs them, its id if it has one, its
+// readings, and its promise if it makes one. Events go to the journal byte for byte.
 struct Event {
   enum class Kind : std::uint8_t {
     reading,
     valueless,
     filtered,  // A record with no reading left after --fields. It still moves the watermark.
     promise,
-    id,       // `value` holds the bits of the record's fingerprint.
-    invalid,  // `name` is the message, and the text after it the raw record.
+    id,        // `value` holds the bits of the record's fingerprint.
+    invalid,   // `name` is the message, and the text after it the raw record.
+    fields,    // `name` is the packed columns of the run's records from here on.
+    original,  // `name` is the next record as JSON, and its envelope as a packed field.
   };
   enum class Role : std::uint8_t { opens_record, continues_record, outside_records };
 
@@ -43,6 +45,7 @@ struct Event {
   Reason set_aside = Reason::none;
 
   [[nodiscard]] bool is_reading() const { return kind <= Kind::valueless; }
+  [[nodiscard]] bool describes_record() const { return kind >= Kind::fields; }
 };
 static_assert(sizeof(Event) == 24);
 
@@ -50,7 +53,9 @@ static_assert(sizeof(Event) == 24);
 struct Run {
   TextId device = 0;
   std::uint16_t events = 0;
-  bool opens_upload = false;
+  bool opens_upload : 1 = false;
+  bool continues : 1 = false;  // The run before was full, perhaps in the middle of a record.
+  std::uint8_t unused : 6 = 0;
   bool duplicate = false;  // Its upload repeats a known Idempotency-Key.
 };
 static_assert(sizeof(Run) == 8);

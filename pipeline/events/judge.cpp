@@ -38,6 +38,7 @@ void judge(const Batch& batch, std::span<Event> events, Time arrival, const Time
            Receipt& receipt) {
   Reason record_verdict = Reason::none;
   for (Event& event : events) {
+    if (event.describes_record()) continue;
     if (event.stamped) event.time = arrival;
     if (event.role == Event::Role::continues_record) event.set_aside = record_verdict;
     if (event.set_aside == Reason::none) event.set_aside = judge_time(event, arrival, limits);

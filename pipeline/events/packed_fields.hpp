@@ -19,6 +19,13 @@ inline void pack_field(std::string& packed, const FieldText& field) {
   packed += field.value_or(absent_field);
 }
 
+// For a text that has packed fields after it: takes that text off `packed`.
+inline std::string_view unpack_head(std::string_view& packed) {
+  const std::string_view head = packed.substr(0, packed.find(field_mark));
+  packed.remove_prefix(head.size());
+  return head;
+}
+
 // Takes the first field off `packed`. Past the last, all are absent.
 inline FieldText unpack_field(std::string_view& packed) {
   if (packed.empty()) return std::nullopt;

@@ -4,9 +4,9 @@
 #include <memory>
 #include <variant>
 
-#include "pipeline/engine/shard.hpp"
 #include "pipeline/storage/checkpoint.hpp"
 #include "pipeline/storage/journal.hpp"
+#include "pipeline/windows/part_writer.hpp"
 
 // What passes from the sequencer to the shards, and from the shards to the store.
 namespace tidemark {
@@ -15,6 +15,7 @@ namespace tidemark {
 struct CheckpointMarker {
   CheckpointHead head;
   std::vector<std::string> request_keys;
+  std::shared_ptr<const LookupTable> lookup;
 };
 
 struct EndOfInput {};

@@ -3,7 +3,8 @@
 #include <memory>
 #include <string>
 
-#include "pipeline/engine/results.hpp"
+#include "pipeline/query/rules.hpp"
+#include "pipeline/windows/results.hpp"
 
 namespace tidemark {
 
@@ -13,11 +14,13 @@ class Encoder {
   virtual ~Encoder() = default;
 
   virtual std::string_view encode(const Pane& pane) = 0;
+  virtual std::string_view encode(const Alert& alert) = 0;
+  virtual std::string_view encode(const ForwardedRecord& record) = 0;
   virtual std::string_view encode(const SideRecord& record) = 0;
 };
 
 struct LineIdentity {
-  std::string_view text;  // The same for all panes of one window, and else unique.
+  std::string_view text;  // The same for lines of which the last replaces the others.
   bool revises;           // An earlier pane must arrive first.
 };
 

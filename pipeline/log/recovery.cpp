@@ -1,7 +1,5 @@
 #include "pipeline/log/recovery.hpp"
 
-#include <random>
-
 namespace tidemark {
 namespace {
 
@@ -14,26 +12,46 @@ void load_checkpoint(Store& store, Sequencer& sequencer, const RecoveryOptions& 
                      const CheckpointHead& head, bool incomplete, Recovered& state) {
   const Rules& rules = state.rules = head.rules;
   state.workers = make_shard_workers(rules, options.format, options.largest_post_bytes,
-                                     {{store.progress(Stream::results, rules.shards),
-                                       store.progress(Stream::side, rules.shards)}});
+                                     {{store.progress(Stream::results, rules.lanes()),
+                                       store.progress(Stream::side, rules.lanes())}});
   sequencer.restore(rules, head.clock);
   read_checkpoint_parts(store.folder(), [&](PartKind kind, std::string_view part) {
     if (kind == PartKind::request_keys) {
       sequencer.load_request_keys(part);
+    } else if (kind == PartKind::lookup) {
+      sequencer.lookup = LookupTable::load(part);
     } else {
       for (const auto& worker : state.workers) worker->shard().load(part);
     }
   });
-  for (const auto& worker : state.workers) worker->shard().finish_loading(head.clock, incomplete);
+  for (const auto& worker : state.workers) {
+    worker->shard().use_lookup(sequencer.lookup);
+    worker->shard().finish_loading(head.clock, incomplete);
+  }
   state.journal_is_unsaved = false;
 }
 
-}  // namespace
-
-std::uint32_t random_generation() {
-  std::random_device random;
-  return std::uniform_int_distribution<std::uint32_t>(1)(random);
+// Those of the running queries that the wanted rules change or lack.
+std::vector<std::string> changed_queries(const Rules& running, const Rules& wanted) {
+  std::vector<std::string> names;
+  for (const Query& query : running.queries) {
+    const bool goes_on =
+        wanted.source == running.source && std::ranges::count(wanted.queries, query) > 0;
+    if (!goes_on) names.push_back(query.name);
+  }
+  return names;
 }
+
+void keep_generations(const Recovered& state, Rules& wanted) {
+  const std::vector<Query>& running = state.rules.queries;
+  for (std::size_t place = 0; place < wanted.generations.size(); ++place) {
+    const auto same = std::ranges::find(running, wanted.queries[place]);
+    if (same == running.end() || state.flushed_queries.contains(same->name)) continue;
+    wanted.generations[place] = state.rules.generation(same - running.begin());
+  }
+}
+
+}  // namespace
 
 void Recovered::process(const ShardInput& input, const Emit& emit) const {
   for (const auto& worker : workers) {
@@ -46,14 +64,14 @@ Recovered restore(Store& store, Sequencer& sequencer, const RecoveryOptions& opt
                   const Emit& emit) {
   const bool state_lost = store.verify_checkpoint();
   CheckpointHead head = starting_point(store, options);
-  if (state_lost) head.rules.generation = options.wanted.generation;
+  if (state_lost) head.rules.renew_generations(options.wanted.generation(0));
   Recovered state;
   load_checkpoint(store, sequencer, options, head, state_lost, state);
   const auto apply = [&](JournalEntry entry) {
     sequencer.replayed(entry);
     state.journal_is_unsaved = true;
     // Even if the flags have since gone back: the windows are gone, so the generation must change.
-    if (entry.kind == JournalEntry::Kind::flush) state.query_changed = true;
+    state.flushed_queries.insert(entry.flushed_queries.begin(), entry.flushed_queries.end());
     state.process(std::move(entry), emit);
   };
   store.journal().read(head.journal, apply, store.reporter());
@@ -67,32 +85,40 @@ Recovered recover(Store& store, Sequencer& sequencer, StoreWriter& writer,
   };
   const CheckpointHead head = starting_point(store, options);
   store.journal().log().trim_before(head.journal.frames);
-  writer.expect_shards(head.rules.shards);
+  writer.expect_shards(head.rules.lanes());
   Recovered state = restore(store, sequencer, options, emit);
   sequencer.resume_at(options.now());
 
+  const auto log = [&](JournalEntry entry) {
+    while (!sequencer.append(entry, options.now())) options.wait_for_room();
+    sequencer.sync();
+    state.journal_is_unsaved = true;
+    state.process(std::move(entry), emit);
+  };
+
   Rules wanted = options.wanted;
   if (options.keep_saved_source) wanted.source = state.rules.source;
-  if (wanted.queries.front() != state.rules.queries.front() ||
-      wanted.source != state.rules.source) {
-    JournalEntry flush{.kind = JournalEntry::Kind::flush};
-    while (!sequencer.append(flush, options.now())) options.wait_for_room();
-    sequencer.sync();
-    state.process(std::move(flush), emit);
-    state.query_changed = true;
+  if (auto changed = changed_queries(state.rules, wanted); !changed.empty()) {
+    state.flushed_queries.insert(changed.begin(), changed.end());
+    log({.kind = JournalEntry::Kind::flush, .flushed_queries = std::move(changed)});
   }
-  if (!state.query_changed) wanted.generation = state.rules.generation;
+  keep_generations(state, wanted);
   // After damage, a new checkpoint keeps it from being met again at each start.
-  if (wanted == state.rules && store.checkpoint_head() && store.damage_reports() == 0) return state;
-
-  const auto marker = sequencer.begin_checkpoint(wanted);
-  const auto committed = writer.checkpoints_committed();
-  for (state.process(marker, emit); writer.checkpoints_committed() == committed;
-       state.process(marker, emit)) {
-    options.wait_for_room();
+  if (wanted != state.rules || !store.checkpoint_head() || store.damage_reports() > 0) {
+    const auto marker = sequencer.begin_checkpoint(wanted);
+    const auto committed = writer.checkpoints_committed();
+    for (state.process(marker, emit); writer.checkpoints_committed() == committed;
+         state.process(marker, emit)) {
+      options.wait_for_room();
+    }
+    writer.expect_shards(wanted.lanes());
+    load_checkpoint(store, sequencer, options, marker->head, false, state);
   }
-  writer.expect_shards(wanted.shards);
-  load_checkpoint(store, sequencer, options, marker->head, false, state);
+
+  const auto& lookup = options.lookup;
+  if (lookup && sequencer.lookup ? *lookup != *sequencer.lookup : lookup != sequencer.lookup) {
+    log({.kind = JournalEntry::Kind::lookup, .lookup = lookup});
+  }
   return state;
 }
 

@@ -25,16 +25,22 @@ void RequestKeys::mark_duplicates(Batch& batch, Duration now) {
 void RequestKeys::remember(const Batch& batch, Duration now) {
   expire(now);
   for (const KeyedUpload& upload : batch.keyed_uploads) {
-    if (!batch.runs[upload.first_run].duplicate) add({upload.key, now});
+    if (upload.first_run == upload.end_run) {
+      add({upload.key, forever});
+    } else if (!batch.runs[upload.first_run].duplicate) {
+      add({upload.key, now});
+    }
   }
 }
 
 std::vector<std::string> RequestKeys::save() const {
   std::vector<std::string> parts;
-  for (const Seen& seen : by_age_) {
+  const auto put = [&](const Seen& seen) {
     if (parts.empty() || parts.back().size() >= part_bytes) parts.emplace_back();
     parts.back() += bytes_of(seen);
-  }
+  };
+  for (const Seen& seen : by_age_) put(seen);
+  for (const RequestKey& key : deliveries_) put({key, forever});
   return parts;
 }
 
@@ -43,6 +49,11 @@ void RequestKeys::load(std::string_view part) {
 }
 
 void RequestKeys::add(const Seen& seen) {
+  if (seen.at == forever) {
+    deliveries_.push_back(seen.key);
+    if (deliveries_.size() > KeyedUpload::most_deliveries_kept) deliveries_.pop_front();
+    return;
+  }
   if (keys_.insert(seen.key).second) by_age_.push_back(seen);
   while (size_bytes() > budget_bytes_) {
     dropped_through_ = by_age_.front().at;

@@ -21,6 +21,9 @@ class RequestKeys {
   [[nodiscard]] std::vector<std::string> save() const;
   void load(std::string_view part);
 
+  [[nodiscard]] std::vector<RequestKey> deliveries() const {
+    return {deliveries_.begin(), deliveries_.end()};
+  }
   [[nodiscard]] std::uint64_t size_bytes() const { return by_age_.size() * bytes_per_key; }
   // Keys that arrived by this elapsed time may have been dropped for lack of room.
   [[nodiscard]] Duration dropped_through() const { return dropped_through_; }
@@ -30,7 +33,7 @@ class RequestKeys {
 
   struct Seen {
     RequestKey key;
-    Duration at;
+    Duration at;  // `forever` for a delivery, which does not age.
   };
   struct KeyHash {
     std::size_t operator()(const RequestKey& key) const { return key[0]; }
@@ -45,6 +48,7 @@ class RequestKeys {
   std::uint64_t budget_bytes_ = 0;
   KeySet keys_;
   std::deque<Seen> by_age_;
+  std::deque<RequestKey> deliveries_;
   Duration dropped_through_ = -forever;
 };
 

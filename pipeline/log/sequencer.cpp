@@ -10,12 +10,14 @@ HostTime HostTime::now() {
 
 void Sequencer::restore(const Rules& rules, const Clock& clock) {
   request_keys_ = {};
+  lookup.reset();
   request_keys_.set_limits(rules.dedup, rules.request_key_bytes());
   clock_ = clock;
 }
 
 void Sequencer::replayed(const JournalEntry& entry) {
   request_keys_.remember(entry.batch, entry.clock.elapsed);
+  if (entry.kind == JournalEntry::Kind::lookup) lookup = entry.lookup;
   clock_ = entry.clock;
 }
 
@@ -49,7 +51,8 @@ std::shared_ptr<const CheckpointMarker> Sequencer::begin_checkpoint(const Rules&
   journal.roll();
   return std::make_shared<const CheckpointMarker>(
       CheckpointMarker{{.rules = rules, .journal = journal.end(), .clock = clock_, .end = {}},
-                       request_keys_.save()});
+                       request_keys_.save(),
+                       lookup});
 }
 
 }  // namespace tidemark

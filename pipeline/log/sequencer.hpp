@@ -41,6 +41,8 @@ class Sequencer {
   [[nodiscard]] Duration elapsed(HostTime now) const { return elapsed_at_boot_ + now.uptime; }
   [[nodiscard]] const RequestKeys& request_keys() const { return request_keys_; }
 
+  std::shared_ptr<const LookupTable> lookup;  // As of the last entry.
+
  private:
   bool claim_room(std::uint64_t bytes, Duration uptime);
 

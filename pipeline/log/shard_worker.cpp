@@ -1,5 +1,8 @@
 #include "pipeline/log/shard_worker.hpp"
 
+#include "pipeline/engine/combiner.hpp"
+#include "pipeline/engine/shard.hpp"
+
 namespace tidemark {
 namespace {
 
@@ -8,13 +11,20 @@ constexpr std::size_t largest_block_bytes = 64 * KiB;
 }  // namespace
 
 ShardWorker::ShardWorker(const Rules& rules, std::uint32_t index, const OutputFormat& format,
-                         std::size_t largest_post_bytes, const PerStream<Progress>& already_held)
+                         std::size_t largest_post_bytes, const PerStream<Progress>& already_held,
+                         const std::shared_ptr<PartialsExchange>& exchange)
     : index_(index),
       side_output_(rules.side_output),
       block_bytes_(std::min(largest_post_bytes, largest_block_bytes)),
       already_held_(already_held),
-      encoder_(format.make_encoder(rules)),
-      shard_(rules, index, *this) {}
+      encoder_(format.make_encoder(rules)) {
+  ResultSink& sink = *this;
+  if (index < rules.shards) {
+    lane_ = std::make_unique<Shard>(rules, index, sink, exchange);
+  } else {
+    lane_ = std::make_unique<Combiner>(rules, sink, exchange);
+  }
+}
 
 void ShardWorker::process(const ShardInput& input, const Emit& emit) {
   emit_ = &emit;
@@ -28,18 +38,19 @@ void ShardWorker::flush(const Emit& emit) {
 
 void ShardWorker::run(const JournalEntry& entry) {
   for (Pending& pending : pending_) pending.through = {entry.number, 0};
-  shard_.apply(entry.clock, entry.batch);
-  if (entry.kind == JournalEntry::Kind::flush) shard_.flush_windows();
+  lane_->apply(entry.clock, entry.batch);
+  for (const std::string& query : entry.flushed_queries) lane_->flush_windows(query);
+  if (entry.kind == JournalEntry::Kind::lookup) lane_->use_lookup(entry.lookup);
   for (Pending& pending : pending_) pending.through = {entry.number + 1, 0};
 }
 
 void ShardWorker::run(const std::shared_ptr<const CheckpointMarker>& marker) {
   flush(*emit_);
-  shard_.save([&](StatePart part) { (*emit_)(SavedState{marker, std::move(part)}); });
+  lane_->save([&](StatePart part) { (*emit_)(SavedState{marker, std::move(part)}); });
   (*emit_)(SavedState{marker, std::nullopt});
 }
 
-void ShardWorker::run(EndOfInput) { shard_.close_windows(); }
+void ShardWorker::run(EndOfInput) { lane_->close_windows(); }
 
 void ShardWorker::put(const SideRecord& record) {
   if (side_output_ == SideOutput::drop) return;
@@ -70,13 +81,15 @@ ShardWorkers make_shard_workers(const Rules& rules, const OutputFormat& format,
                                 std::size_t largest_post_bytes,
                                 const PerStream<std::vector<Progress>>& already_held) {
   ShardWorkers workers;
-  for (std::uint32_t index = 0; index < rules.shards; ++index) {
+  const auto exchange =
+      rules.lanes() > rules.shards ? std::make_shared<PartialsExchange>(rules.shards) : nullptr;
+  for (std::uint32_t index = 0; index < rules.lanes(); ++index) {
     PerStream<Progress> held{};
     for (const Stream stream : all_streams) {
       if (!already_held[stream].empty()) held[stream] = already_held[stream][index];
     }
     workers.push_back(
-        std::make_unique<ShardWorker>(rules, index, format, largest_post_bytes, held));
+        std::make_unique<ShardWorker>(rules, index, format, largest_post_bytes, held, exchange));
   }
   return workers;
 }

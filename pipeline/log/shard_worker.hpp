@@ -1,22 +1,27 @@
 #pragma once
 
+#include "pipeline/engine/lane.hpp"
 #include "pipeline/log/messages.hpp"
 #include "pipeline/log/output_format.hpp"
 
 namespace tidemark {
 
-// Feeds one shard, and gathers its encoded results into blocks of lines. It numbers them, so that
-// recovery can leave out those that an outbox already holds. Belongs to one thread.
+class PartialsExchange;
+
+// Feeds one shard, or the combiner, and gathers its encoded results into blocks of lines. It
+// numbers them, so that recovery can leave out those that an outbox already holds. Belongs to one
+// thread.
 class ShardWorker final : private ResultSink {
  public:
   ShardWorker(const Rules& rules, std::uint32_t index, const OutputFormat& format,
-              std::size_t largest_post_bytes, const PerStream<Progress>& already_held);
+              std::size_t largest_post_bytes, const PerStream<Progress>& already_held,
+              const std::shared_ptr<PartialsExchange>& exchange);
 
   void process(const ShardInput& input, const Emit& emit);
   // Hands over the lines that have not yet filled a block.
   void flush(const Emit& emit);
 
-  [[nodiscard]] Shard& shard() { return shard_; }
+  [[nodiscard]] Lane& shard() { return *lane_; }
 
  private:
   struct Pending {
@@ -30,6 +35,8 @@ class ShardWorker final : private ResultSink {
   void run(EndOfInput);
 
   bool put(const Pane& pane) override { return add(Stream::results, pane); }
+  void put(const Alert& alert) override { add(Stream::results, alert); }
+  void put(const ForwardedRecord& record) override { add(Stream::results, record); }
   void put(const SideRecord& record) override;
   bool add(Stream stream, const auto& result);
   void hand_over(Stream stream);
@@ -39,14 +46,15 @@ class ShardWorker final : private ResultSink {
   const std::size_t block_bytes_;
   const PerStream<Progress> already_held_;
   const std::unique_ptr<Encoder> encoder_;
-  Shard shard_;
+  std::unique_ptr<Lane> lane_;
   PerStream<Pending> pending_{};
   const Emit* emit_ = nullptr;  // Set during `process` and `flush`.
 };
 
 using ShardWorkers = std::vector<std::unique_ptr<ShardWorker>>;
 
-// `already_held` has an entry for each shard, or none.
+// One for each lane, in an order in which one thread can run them. `already_held` has an entry for
+// each, or none.
 ShardWorkers make_shard_workers(const Rules& rules, const OutputFormat& format,
                                 std::size_t largest_post_bytes,
                                 const PerStream<std::vector<Progress>>& already_held = {});

@@ -41,7 +41,7 @@ bool StoreWriter::store_post(Stream stream) {
 bool StoreWriter::take(const SavedState& state) {
   if (!checkpoint_) checkpoint_.emplace(store_.folder(), state.marker->head);
   if (state.part) {
-    checkpoint_->add(PartKind::shard, state.part->bytes, state.part->devices);
+    checkpoint_->add(PartKind::shard, state.part->bytes, state.part->groups);
     store_.unfinished_checkpoint_bytes = checkpoint_->size_bytes();
   } else if (shards_saved_ + 1 < shards_) {
     ++shards_saved_;
@@ -54,6 +54,7 @@ bool StoreWriter::take(const SavedState& state) {
 
 void StoreWriter::end_checkpoint(CheckpointWriter& checkpoint, const CheckpointMarker& marker) {
   for (const auto& part : marker.request_keys) checkpoint.add(PartKind::request_keys, part, 0);
+  if (marker.lookup) checkpoint.add(PartKind::lookup, marker.lookup->save(), 0);
   PerStream<Position> outbox_ends{};
   for (const Stream stream : all_streams) outbox_ends[stream] = store_.outbox(stream).log().end();
   const bool committed = checkpoint.commit(outbox_ends);

@@ -1,41 +1,44 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <limits>
-#include <span>
-#include <string_view>
+#include <string>
+#include <vector>
+
+#include "pipeline/query/totals.hpp"
 
 namespace tidemark {
 
-// The running state behind every aggregate of one window.
-struct Totals {
-  double sum = 0;
-  double min = std::numeric_limits<double>::infinity();
-  double max = -std::numeric_limits<double>::infinity();
-  std::uint32_t readings = 0;
-  std::uint32_t values = 0;
+// What one query computes from the totals of a window.
+class Aggregates {
+ public:
+  // Takes the items of --aggregate. Throws std::invalid_argument for an unknown or repeated one.
+  explicit Aggregates(const std::vector<std::string>& names);
 
-  void add_valueless() { ++readings; }
-  void add(double value) {
-    ++readings;
-    ++values;
-    sum += value;
-    min = std::min(min, value);
-    max = std::max(max, value);
+  // As results name them, such as `p99.9` and `distinct_user`.
+  [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
+  [[nodiscard]] const std::vector<std::string>& distinct_fields() const { return distinct_fields_; }
+  [[nodiscard]] Depth depth() const { return depth_; }
+
+  // Not finite when there is none: the window has no values, or they overflowed.
+  [[nodiscard]] double result(std::size_t column, const Totals& totals) const {
+    return formulas_[column].result(totals, formulas_[column].parameter);
   }
-  [[nodiscard]] bool full() const { return readings == std::numeric_limits<std::uint32_t>::max(); }
+  [[nodiscard]] std::vector<double> results(const Totals& totals) const;
+  // Whether further readings could make the result larger.
+  [[nodiscard]] bool may_grow(std::size_t column) const { return columns_[column] != "min"; }
+
+  struct Formula {
+    double (*result)(const Totals&, double parameter);
+    Depth depth = Depth::basic;
+    double parameter = 0;
+  };
+
+ private:
+  void add(std::string column, Formula formula);
+
+  std::vector<std::string> columns_;
+  std::vector<Formula> formulas_;
+  std::vector<std::string> distinct_fields_;
+  Depth depth_ = Depth::basic;
 };
-
-struct Aggregate {
-  std::string_view name;
-  // Not finite when there is no result: the window has no values, or they overflowed.
-  double (*result)(const Totals&);
-};
-
-std::span<const Aggregate> all_aggregates();
-
-// Null for an unknown name.
-const Aggregate* find_aggregate(std::string_view name);
 
 }  // namespace tidemark

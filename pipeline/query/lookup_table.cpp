@@ -33,12 +33,13 @@ std::string LookupTable::save() const {
   return write.take();
 }
 
-LookupTable LookupTable::load(std::string_view bytes) {
+std::shared_ptr<const LookupTable> LookupTable::load(std::string_view bytes) {
+  if (bytes.empty()) return nullptr;
   ByteReader reader(bytes);
-  LookupTable table(reader.read<std::vector<std::string>>());
+  auto table = std::make_shared<LookupTable>(reader.read<std::vector<std::string>>());
   while (!reader.done()) {
     const auto device = reader.read<std::string_view>();
-    table.add_row(device, reader.read<std::string_view>());
+    table->add_row(device, reader.read<std::string_view>());
   }
   return table;
 }

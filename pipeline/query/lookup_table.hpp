@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,8 @@ class LookupTable {
   [[nodiscard]] std::uint64_t size_bytes() const { return bytes_; }
 
   [[nodiscard]] std::string save() const;
-  static LookupTable load(std::string_view bytes);
+  // Null for no bytes.
+  static std::shared_ptr<const LookupTable> load(std::string_view bytes);
 
   bool operator==(const LookupTable&) const = default;
 

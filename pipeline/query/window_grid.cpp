@@ -3,24 +3,6 @@
 #include <stdexcept>
 
 namespace tidemark {
-namespace {
-
-std::int64_t floor_to_multiple(std::int64_t value, std::int64_t step) {
-  const auto remainder = value % step;
-  return value - (remainder < 0 ? remainder + step : remainder);
-}
-
-Bounds local_days_around(Time time, std::int64_t days, const cctz::time_zone& zone) {
-  const cctz::civil_day epoch;
-  const cctz::civil_day today(cctz::convert(std::chrono::floor<std::chrono::seconds>(time), zone));
-  auto first = epoch + floor_to_multiple(today - epoch, days);
-  const auto midnight = [&](cctz::civil_day day) { return Time{cctz::convert(day, zone)}; };
-  // Where clocks go back across midnight, the repeated part of the old day lies in the new window.
-  if (time >= midnight(first + days)) first += days;
-  return {midnight(first), midnight(first + days)};
-}
-
-}  // namespace
 
 cctz::time_zone load_timezone(const std::string& name) {
   cctz::time_zone zone;
@@ -30,14 +12,38 @@ cctz::time_zone load_timezone(const std::string& name) {
   return zone;
 }
 
-WindowGrid::WindowGrid(const Query& query) : size_(query.window) {
+WindowGrid::WindowGrid(const Query& query)
+    : size_(query.window),
+      slide_(query.slide > 0ms ? query.slide : query.window),
+      offset_(query.offset) {
   if (!query.timezone.empty()) zone_ = load_timezone(query.timezone);
 }
 
-Bounds WindowGrid::compute(Time time) const {
-  if (zone_) return local_days_around(time, size_ / 24h, *zone_);
-  const Time start{Duration{floor_to_multiple(epoch_ms(time), size_.count())}};
-  return {start, start + size_};
+Time WindowGrid::edge(std::int64_t number, Duration into) const {
+  const Duration since_epoch = offset_ + number * slide_ + into;
+  if (!zone_) return Time{since_epoch};
+  // A local time that the clocks skip or repeat stands for the first moment that reaches it.
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(since_epoch);
+  return cctz::convert(cctz::civil_second() + seconds.count(), *zone_) + (since_epoch - seconds);
+}
+
+std::int64_t WindowGrid::first_after(Time time, Duration into) const {
+  const Duration distance = time.time_since_epoch() - offset_ - into;
+  std::int64_t number = distance / slide_ + (distance % slide_ < 0ms ? 0 : 1);
+  if (!zone_) return number;
+  while (edge(number, into) <= time) ++number;
+  while (edge(number - 1, into) > time) --number;
+  return number;
+}
+
+WindowGrid::Slice WindowGrid::compute_slice(Time time) const {
+  const auto first = first_after(time, size_);
+  const auto last = slide_ == size_ ? first : first_after(time, 0ms) - 1;
+  const Time first_end = edge(first, size_);
+  return {
+      {std::max(edge(last, 0ms), edge(first - 1, size_)), std::min(edge(last + 1, 0ms), first_end)},
+      first_end,
+      edge(last, size_)};
 }
 
 }  // namespace tidemark

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "pipeline/events/batch.hpp"
+#include "pipeline/query/lookup_table.hpp"
 #include "pipeline/runtime/credits.hpp"
 #include "pipeline/runtime/queue.hpp"
 
@@ -28,6 +29,7 @@ struct Submission {
   bool waits_for_room = false;
   // Called once, from the sequencer's thread: with `none` if it is stored, else nothing was kept.
   std::function<void(Hindrance)> done;
+  std::shared_ptr<const LookupTable> lookup;  // In place of a batch.
   Credits::Held credit;
 };
 
@@ -53,6 +55,8 @@ class Inlet {
   void wait_until(Steady::time_point deadline);
 
   std::atomic<Hindrance> lasting_hindrance = Hindrance::recovering;
+  // Oldest first. Set before the hindrance stops being `recovering`.
+  std::vector<RequestKey> recovered_deliveries;
 
  private:
   [[nodiscard]] bool has_gathered() const;

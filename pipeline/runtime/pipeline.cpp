@@ -2,7 +2,10 @@
 
 #include <spdlog/spdlog.h>
 
+#include <random>
+
 #include "pipeline/log/recovery.hpp"
+#include "pipeline/text.hpp"
 
 namespace tidemark {
 namespace {
@@ -11,13 +14,20 @@ constexpr Duration last_delivery_time = 3s;
 constexpr Duration room_poll = 200ms;
 constexpr std::size_t most_damage_reports_kept = 100;
 
+// While a table is replaced there are the old one, the new one, and the stored form.
+constexpr std::uint64_t tables_held = 3;
+// Parts of the memory for state.
+constexpr std::uint64_t least_lookup_divisor = 48;
+constexpr std::uint64_t largest_lookup_divisor = 5;
+
 struct StoppedWhileRecovering : std::exception {};
 
 }  // namespace
 
 Pipeline::Pipeline(PipelineSettings settings, Folder& folder,
                    const PerStream<Destination*>& destinations)
-    : settings_(std::move(settings)),
+    : first_lookup_(std::move(settings.lookup)),
+      settings_(std::move(settings)),
       destinations_(destinations),
       store_(folder, Access::exclusive, settings_.max_disk_bytes,
              [this](const Damage& damage) { report(damage); }),
@@ -36,6 +46,13 @@ Pipeline::Pipeline(PipelineSettings settings, Folder& folder,
                      inlet_.wake_sequencer();
                    }}),
       writer_thread_(writer_, settings_.linger) {
+  if (first_lookup_) {
+    // With room to grow by half.
+    largest_lookup_bytes_ =
+        std::clamp(first_lookup_->size_bytes() / 2 * 3, state_bytes_ / least_lookup_divisor,
+                   state_bytes_ / largest_lookup_divisor);
+    check_lookup_size(*first_lookup_, "raise --max-memory or --max-disk");
+  }
   store_.count_against_budget([side = destinations[Stream::side]] { return side->disk_bytes(); });
 }
 
@@ -58,19 +75,21 @@ void Pipeline::run_sequencer() {
     std::this_thread::sleep_for(room_poll);
   };
   Rules wanted = settings_.rules;
-  wanted.generation = random_generation();
-  wanted.state_bytes = std::min(wanted.state_bytes, store_.largest_state_bytes());
+  wanted.renew_generations(std::random_device()());
+  wanted.state_bytes = state_bytes_ - tables_held * largest_lookup_bytes_;
   Recovered recovered;
   try {
-    recovered = recover(store_, sequencer_, writer_,
-                        {wanted, settings_.keep_saved_source, settings_.format,
-                         settings_.largest_post_bytes, HostTime::now, wait_for_room});
+    recovered = recover(
+        store_, sequencer_, writer_,
+        {wanted, settings_.keep_saved_source, settings_.format, settings_.largest_post_bytes,
+         HostTime::now, wait_for_room, std::move(first_lookup_)});
   } catch (const StoppedWhileRecovering&) {
     return;
   }
-  if (recovered.query_changed) {
-    spdlog::info("the query changed: its open windows were flushed, and generation {:08x} begins",
-                 recovered.rules.generation);
+  for (const std::string& query : recovered.flushed_queries) {
+    spdlog::info(
+        "the query {} changed or is gone: its open windows were flushed, and its generation ends",
+        printable(query));
   }
 
   writer_thread_.start();
@@ -84,6 +103,21 @@ void Pipeline::run_sequencer() {
   loop.run();
   // From this thread, as a queue keeps order only for each producer.
   shards_->finish();
+}
+
+void Pipeline::check_lookup_size(const LookupTable& table, std::string_view remedy) const {
+  if (table.size_bytes() <= largest_lookup_bytes_) return;
+  throw std::invalid_argument(fmt::format(
+      "the --lookup table takes {}, and there is room for {}; {}",
+      describe_bytes(table.size_bytes()), describe_bytes(largest_lookup_bytes_), remedy));
+}
+
+void Pipeline::replace_lookup(std::shared_ptr<const LookupTable> table) {
+  check_lookup_size(*table, "restart the agent to make more");
+  const auto done = [devices = table->size()](Hindrance hindrance) {
+    if (hindrance == Hindrance::none) spdlog::info("the lookup table now has {} devices", devices);
+  };
+  inlet_.submit({.waits_for_room = true, .done = done, .lookup = std::move(table)});
 }
 
 void Pipeline::stop() {

@@ -41,18 +41,26 @@ class Pipeline {
   [[nodiscard]] std::uint64_t largest_storable_bytes() const { return store_.max_disk_bytes() / 4; }
   [[nodiscard]] PipelineStatus status();
 
+  // Sends it through the log. Throws std::invalid_argument if it is too large.
+  void replace_lookup(std::shared_ptr<const LookupTable> table);
+
   // After the last submission: stores all that was accepted, and delivers for a short while.
   void stop();
 
  private:
   void run_sequencer();
   void report(const Damage& damage);
+  void check_lookup_size(const LookupTable& table, std::string_view remedy) const;
 
+  std::shared_ptr<const LookupTable> first_lookup_;  // Given up to the log.
   const PipelineSettings settings_;
   const PerStream<Destination*> destinations_;
   std::mutex damage_mutex_;
   std::vector<std::string> damage_;
   Store store_;
+  const std::uint64_t state_bytes_ =
+      std::min(settings_.rules.state_bytes, store_.largest_state_bytes());
+  std::uint64_t largest_lookup_bytes_ = 0;
   GrowthMeter growth_{Steady::now()};
   Inlet inlet_;
   SequencerSignals signals_;

@@ -37,7 +37,7 @@ SequencerLoop::SequencerLoop(const PipelineSettings& settings, Rules rules, Stor
 void SequencerLoop::begin(bool journal_is_unsaved) {
   now_ = HostTime::now();
   if (journal_is_unsaved) checkpoint_at_ = now_.uptime + settings_.checkpoint_interval;
-  store_.reserve_for_checkpoint(shards_.stats().state_bytes);
+  reserve_for_checkpoint(shards_.stats());
   if (settings_.fsync_interval == 0ms) store_.journal().log().bypass_cache();
   full_ = true;  // Until there proves to be room.
   update_hindrance();
@@ -49,7 +49,7 @@ void SequencerLoop::run() {
     // In this order, so that the timers are those after the last entry.
     const bool caught_up = shards_.caught_up();
     const ShardStats stats = shards_.stats();
-    store_.reserve_for_checkpoint(stats.state_bytes + sequencer_.request_keys().size_bytes());
+    reserve_for_checkpoint(stats);
     signals_.elapsed = sequencer_.elapsed(now_);
     signals_.keys_dropped_through = sequencer_.request_keys().dropped_through();
 
@@ -69,6 +69,11 @@ void SequencerLoop::run() {
   finish();
 }
 
+void SequencerLoop::reserve_for_checkpoint(const ShardStats& stats) {
+  store_.reserve_for_checkpoint(stats.state_bytes + sequencer_.request_keys().size_bytes() +
+                                (sequencer_.lookup ? sequencer_.lookup->size_bytes() : 0));
+}
+
 void SequencerLoop::journal_submissions() {
   while (!waiting_for_room_.empty() && journal(waiting_for_room_.front()))
     waiting_for_room_.pop_front();
@@ -84,7 +89,10 @@ void SequencerLoop::journal_submissions() {
 
 bool SequencerLoop::journal(Submission& submission) {
   if (inlet_.lasting_hindrance != Hindrance::none) return false;
-  JournalEntry entry{.batch = std::move(submission.batch)};
+  JournalEntry entry{
+      .kind = submission.lookup ? JournalEntry::Kind::lookup : JournalEntry::Kind::uploads,
+      .batch = std::move(submission.batch),
+      .lookup = submission.lookup};
   if (!sequencer_.append(entry, now_)) {
     submission.batch = std::move(entry.batch);
     full_ = true;

@@ -36,6 +36,7 @@ class SequencerLoop {
     Credits::Held credit;
   };
 
+  void reserve_for_checkpoint(const ShardStats& stats);
   void journal_submissions();
   bool journal(Submission& submission);
   void tick();

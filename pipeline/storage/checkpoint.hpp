@@ -24,7 +24,7 @@ struct CheckpointHead {
   }
 };
 
-enum class PartKind : std::uint8_t { head, shard, request_keys };
+enum class PartKind : std::uint8_t { head, shard, request_keys, lookup };
 
 // A failure for lack of room is remembered, and shows in `commit`.
 class CheckpointWriter {

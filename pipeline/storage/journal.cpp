@@ -12,7 +12,10 @@ Journal::Journal(Folder& folder, Access access, std::uint64_t segment_bytes, Pos
 
 bool Journal::append(JournalEntry& entry) {
   ByteWriter write;
-  write(entry.kind, entry.clock, entry.batch.part_sizes());
+  write(entry.kind, entry.clock);
+  if (entry.kind == JournalEntry::Kind::flush) write(entry.flushed_queries);
+  if (entry.kind == JournalEntry::Kind::lookup) write(entry.lookup ? entry.lookup->save() : "");
+  write(entry.batch.part_sizes());
   const std::string head = write.take();
   std::array<std::string_view, 1 + std::tuple_size_v<Batch::Parts>> payload{head};
   std::ranges::copy(entry.batch.parts(), payload.begin() + 1);
@@ -48,6 +51,9 @@ void Journal::read(Position from, const std::function<void(JournalEntry)>& visit
     JournalEntry entry;
     entry.number = frame->position.frames;
     read(entry.kind, entry.clock);
+    if (entry.kind == JournalEntry::Kind::flush) read(entry.flushed_queries);
+    if (entry.kind == JournalEntry::Kind::lookup)
+      entry.lookup = LookupTable::load(read.read<std::string_view>());
     entry.batch = Batch::read(read);
     report(entry.clock.wall);
     last_arrival = entry.clock.wall;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/events/batch.hpp"
+#include "pipeline/query/lookup_table.hpp"
 #include "pipeline/storage/mark.hpp"
 #include "pipeline/storage/segment_log.hpp"
 
@@ -10,13 +11,16 @@ namespace tidemark {
 struct JournalEntry {
   enum class Kind : std::uint8_t {
     uploads,  // With an empty batch, a tick that makes timers fire.
-    flush,    // The query is changing.
+    flush,    // Some queries are changing.
+    lookup,
   };
 
   Kind kind = Kind::uploads;
   std::uint64_t number = 0;
   Clock clock;
   Batch batch;
+  std::vector<std::string> flushed_queries;
+  std::shared_ptr<const LookupTable> lookup;  // In place of the last; null for none.
 };
 
 // The entries since the last checkpoint. Its items are records.

@@ -35,19 +35,29 @@ FieldRoles::FieldRoles(const ReadOptions& options) {
   add(Role::received_at, {{"received_at"}});
   add(Role::watermark, {{"watermark"}});
   add(Role::message, {{"msg", "message"}});
+  add(Role::generation, {{"generation"}, false});
+  for (const auto& [name, is_label] : options.columns) {
+    const Slots slot = add_slots(Role::column, {name}, false);
+    if (is_label) labels_ |= slot;
+  }
 }
 
 void FieldRoles::add(Role role, const FieldList& fields) {
   for (const std::string& name : fields.names) {
     std::vector<std::string> parts;
     boost::split(parts, name, [](char character) { return character == '+'; });
-    if (slots_.size() + parts.size() >= most_slots) {
-      throw std::invalid_argument("the field flags name more than 58 fields in all");
-    }
-    const Slots joined = ((Slots{1} << parts.size()) - 1) << slots_.size();
-    by_role_.at(static_cast<std::size_t>(role)) |= joined;
-    for (std::string& part : parts) slots_.push_back({std::move(part), fields.is_default, joined});
+    add_slots(role, std::move(parts), fields.is_default);
   }
+}
+
+Slots FieldRoles::add_slots(Role role, std::vector<std::string> parts, bool is_default) {
+  if (slots_.size() + parts.size() >= most_slots) {
+    throw std::invalid_argument("the field flags and the queries name more than 57 fields in all");
+  }
+  const Slots joined = ((Slots{1} << parts.size()) - 1) << slots_.size();
+  by_role_.at(static_cast<std::size_t>(role)) |= joined;
+  for (std::string& part : parts) slots_.push_back({std::move(part), is_default, joined});
+  return joined;
 }
 
 Slots FieldRoles::slots_of_field(std::string_view path) const {

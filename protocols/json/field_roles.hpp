@@ -17,6 +17,8 @@ enum class Role : std::uint8_t {
   sent_at,
   received_at,
   watermark,
+  generation,  // The mark of an archived result.
+  column,
   message,
 };
 
@@ -32,6 +34,8 @@ class FieldRoles {
   explicit FieldRoles(const ReadOptions& options);
 
   [[nodiscard]] Slots slots_of(Role role) const { return by_role_[static_cast<std::size_t>(role)]; }
+  // Those of the columns that are no readings.
+  [[nodiscard]] Slots labels() const { return labels_; }
   [[nodiscard]] Slots slots_of_field(std::string_view path) const;
   // The slot's own, and those joined to it by `+`.
   [[nodiscard]] Slots joined_with(int slot) const { return slots_[slot].joined; }
@@ -47,8 +51,10 @@ class FieldRoles {
   };
 
   void add(Role role, const FieldList& fields);
+  Slots add_slots(Role role, std::vector<std::string> parts, bool is_default);
 
   std::vector<Slot> slots_;
+  Slots labels_ = 0;
   std::array<Slots, static_cast<std::size_t>(Role::message) + 1> by_role_{};
 };
 

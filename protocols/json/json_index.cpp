@@ -65,13 +65,16 @@ void JsonIndex::shrink() {
 std::optional<std::string_view> JsonIndex::unescape(std::string_view escaped) {
   const simdjson::ondemand::raw_json_string raw(
       reinterpret_cast<const std::uint8_t*>(escaped.data()));
-  std::uint8_t* next = &library_->unescaped[unescaped_bytes_];
+  // The buffer is large enough unless strings are read more than once, as in an archive.
+  const bool fits = unescaped_bytes_ + escaped.size() <= library_->capacity;
+  std::uint8_t* next = fits ? &library_->unescaped[unescaped_bytes_]
+                            : overflow_.emplace_back(escaped.size() + 2 * padding_bytes).data();
   std::string_view text;
   if (library_->unescaper.unescape(raw, next).get(text) != simdjson::SUCCESS ||
       !simdjson::validate_utf8(text))
     return std::nullopt;
   *next = '"';
-  unescaped_bytes_ += text.size() + 1;
+  if (fits) unescaped_bytes_ += text.size() + 1;
   return text;
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "protocols/json/characters.hpp"
 
@@ -43,7 +44,10 @@ class JsonIndex {
   // For the contents of a string in the text. The result is followed by a quote and padding, and
   // lasts until `forget_unescaped`. Nothing if an escape is bad or stands for no character.
   std::optional<std::string_view> unescape(std::string_view escaped);
-  void forget_unescaped() { unescaped_bytes_ = 0; }
+  void forget_unescaped() {
+    unescaped_bytes_ = 0;
+    overflow_.clear();
+  }
 
  private:
   struct Library;
@@ -54,6 +58,7 @@ class JsonIndex {
   Token end_ = nullptr;
   bool has_escapes_ = false;
   std::size_t unescaped_bytes_ = 0;
+  std::vector<std::vector<std::uint8_t>> overflow_;
 };
 
 }  // namespace tidemark

@@ -2,12 +2,14 @@
 
 #include <cctz/time_zone.h>
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "pipeline/bytes.hpp"
 #include "pipeline/events/judge.hpp"
+#include "pipeline/query/rules.hpp"
 
 namespace tidemark {
 
@@ -35,6 +37,22 @@ struct ReadOptions {
   TimeLimits time_limits;
   std::uint64_t max_body_bytes = 16 * MiB;
   std::uint64_t largest_storable_bytes = 4 * GiB;
+
+  bool reads_archives = false;  // Results of an agent, such as `event` and side records.
+
+  // What the queries need of each record.
+  std::vector<Column> columns;
+  bool keeps_originals = false;
+  bool needs_arrival = false;
+
+  void serve(const Rules& rules) {
+    columns = rules.columns();
+    keeps_originals = std::ranges::count(rules.queries, WindowKind::none, &Query::kind) > 0;
+    needs_arrival = std::ranges::any_of(rules.queries, [](const Query& query) {
+      return query.by_arrival && query.kind != WindowKind::none;
+    });
+    if (std::ranges::all_of(rules.queries, &Query::by_arrival)) time_limits = {forever, forever};
+  }
 
   // A few bytes of JSON can make a reading, so what they become has a limit of its own.
   [[nodiscard]] std::uint64_t max_decoded_bytes() const {

@@ -21,6 +21,7 @@ struct Record {
 
   struct List {
     Token at;
+    Token after;
     Slots slots;
     int depth;
   };
@@ -32,6 +33,7 @@ struct Record {
   std::array<Found, most_slots> found{};
   std::vector<Number> numbers;
   std::size_t fields = 0;
+  std::string json;     // On one line, less its lists of records. Only if originals are kept.
   std::string problem;  // The first thing that made it invalid.
 
   void clear() {

@@ -4,12 +4,11 @@
 
 #include <cmath>
 
+#include "pipeline/query/plan.hpp"
 #include "protocols/json/timestamp.hpp"
 
 namespace tidemark {
 namespace {
-
-constexpr std::string_view unnamed_event = "event";
 
 [[gnu::noinline]] std::string_view join(std::string_view left, std::string_view right,
                                         std::string& joined) {
@@ -42,7 +41,7 @@ void RecordDecoder::begin_text(const Origin& origin, BatchBuilder& out) {
   if (!find_device(record, envelope, device) || !find_promise(record, promise)) return false;
   const Label name = find_label(Role::name, record, envelope, joined_name_);
   const Label id = find_label(Role::id, record, nullptr, joined_id_);
-  const Slots labels = device.own_slots | name.own_slots | id.own_slots;
+  const Slots labels = device.own_slots | name.own_slots | id.own_slots | roles_.labels();
   const auto* message = record.first_of(roles_.slots_of(Role::message));
   const bool is_log_line = message != nullptr && message->value.type == Scalar::Type::text;
 
@@ -59,17 +58,18 @@ void RecordDecoder::begin_text(const Origin& origin, BatchBuilder& out) {
   }
   if (!name.text.empty() && !find_value(record, value)) return false;
 
-  begin_record(device.text, id.text);
+  begin_record(record, envelope, device.text, archived_ != nullptr ? archived_->id : id.text);
   if (!name.text.empty()) {
     add_reading(name.text, value != nullptr ? std::optional(value->value) : std::nullopt);
   } else if (is_log_line || !has_number_besides(record, labels)) {
-    add_reading(unnamed_event, std::nullopt);
+    add_reading(record_name, std::nullopt);
   }
   add_numbers(record, name.text, value, labels);
   end_record(promise);
 
   // An envelope that names no device makes its promise for the devices of its records.
-  if (envelope != nullptr && (envelope->naming & roles_.slots_of(Role::device)) == 0) {
+  if (envelope != nullptr && (envelope->naming & roles_.slots_of(Role::device)) == 0 &&
+      archived_ == nullptr) {
     if (find_promise(*envelope, promise)) add_envelope_promise(promise);
   }
   return true;
@@ -94,13 +94,29 @@ bool RecordDecoder::decode_envelope(Record& envelope) {
   if (!find_device(envelope, nullptr, device)) return false;
   if (is_record) {
     if (!find_time(envelope, nullptr, next_)) return false;
-    begin_record(device.text, id.text);
+    begin_record(envelope, nullptr, device.text, id.text);
     add_numbers(envelope, {}, nullptr, labels);
     end_record(std::nullopt);
   }
   out_->use_device(device.text);
   add_envelope_promise(promise);
   return true;
+}
+
+bool RecordDecoder::decode_archived(const Archived& archived, const Record& record,
+                                    const Record* envelope) {
+  archived_ = &archived;
+  const bool is_valid = decode(record, envelope);
+  archived_ = nullptr;
+  return is_valid;
+}
+
+void RecordDecoder::decode_archived(const Archived& archived, const Record& fields,
+                                    std::string_view series, std::optional<double> value) {
+  next_ = {.time = archived.time};
+  begin_record(fields, nullptr, archived.device, archived.id);
+  add_reading(series, value);
+  end_record(std::nullopt);
 }
 
 bool RecordDecoder::is_sound(const Record& record, std::string_view where) {
@@ -115,21 +131,24 @@ bool RecordDecoder::has_readings(const Record& record) {
 }
 
 bool RecordDecoder::note_arrival(const Record& record) {
-  if (origin_.kind != Origin::Kind::replay) return true;
+  if (origin_.kind != Origin::Kind::replay || archived_ != nullptr) return true;
   const auto* found = record.first_of(roles_.slots_of(Role::received_at));
   if (found == nullptr) return true;
   Time time;
   if (!read_time(*found, time)) return false;
-  if (time > arrival.time.value_or(long_ago)) {
-    arrival.time = time;
-    arrival.moved_after_use = arrival.used;
-  }
+  note_arrival(time);
   return true;
+}
+
+void RecordDecoder::note_arrival(Time time) {
+  if (time <= arrival.time.value_or(long_ago)) return;
+  arrival.time = time;
+  arrival.moved_after_use = arrival.used;
 }
 
 Slots RecordDecoder::own_labels(const Record& record) {
   std::string joined;
-  return find_label(Role::device, record, nullptr, joined).own_slots |
+  return roles_.labels() | find_label(Role::device, record, nullptr, joined).own_slots |
          find_label(Role::name, record, nullptr, joined).own_slots |
          find_label(Role::id, record, nullptr, joined).own_slots;
 }
@@ -157,6 +176,7 @@ inline RecordDecoder::Label RecordDecoder::find_label(Role role, const Record& r
 inline bool RecordDecoder::find_device(const Record& record, const Record* envelope,
                                        Label& device) {
   device = find_label(Role::device, record, envelope, joined_device_);
+  if (archived_ != nullptr) device = {archived_->device, device.own_slots};
   if (device.text.empty()) device.text = origin_.device;
   const bool is_valid =
       !device.text.empty() && device.text.size() <= longest_name_bytes && !device.has_fraction;
@@ -176,11 +196,17 @@ bool RecordDecoder::find_time(const Record& record, const Record* envelope, Even
   const auto* found = record.first_of(roles_.slots_of(Role::time));
   if (found == nullptr && envelope != nullptr)
     found = envelope->first_of(roles_.slots_of(Role::time));
-  event.stamped = found == nullptr;
-  if (found != nullptr) return read_time(*found, event.time);
-  if (origin_.kind != Origin::Kind::replay || arrival.time) return true;
-  arrival.used = true;
-  return fail("no time, and no received_at to stamp it with; set --time-field");
+  event.stamped = found == nullptr && archived_ == nullptr;
+  if ((event.stamped || options_.needs_arrival) && origin_.kind == Origin::Kind::replay &&
+      !arrival.time) {
+    arrival.used = true;
+    return options_.needs_arrival
+               ? fail("no received_at, which --time arrival goes by in a replay")
+               : fail("no time, and no received_at to stamp it with; set --time-field");
+  }
+  if (archived_ == nullptr) return found == nullptr || read_time(*found, event.time);
+  event.time = archived_->time;
+  return true;
 }
 
 bool RecordDecoder::find_promise(const Record& record, std::optional<Time>& promise) {
@@ -210,13 +236,32 @@ bool RecordDecoder::find_value(const Record& record, const Record::Number*& valu
          fail("{}: {} is not a number", found->field->path, found->value.show());
 }
 
-void RecordDecoder::begin_record(std::string_view device, std::string_view id) {
+void RecordDecoder::begin_record(const Record& record, const Record* envelope,
+                                 std::string_view device, std::string_view id) {
   out_->use_device(device);
+  if (!options_.columns.empty() || options_.keeps_originals)
+    add_what_queries_need(record, envelope);
   first_event_ = out_->batch().events.size();
   next_.role = Event::Role::opens_record;
   id_ = id;
   readings_digest_ = 0;
   if (!id.empty()) add(Event::Kind::id);
+}
+
+[[gnu::noinline]] void RecordDecoder::add_what_queries_need(const Record& record,
+                                                            const Record* envelope) {
+  packed_.clear();
+  for (Slots left = roles_.slots_of(Role::column); left != 0; left &= left - 1) {
+    const auto* found = record.first_of(left & -left);
+    if (found == nullptr && envelope != nullptr) found = envelope->first_of(left & -left);
+    const bool is_scalar = found != nullptr && found->value.type != Scalar::Type::container;
+    pack_field(packed_, is_scalar ? FieldText(found->value.text) : std::nullopt);
+  }
+  if (!packed_.empty()) out_->use_fields(packed_);
+  if (!options_.keeps_originals) return;
+  packed_ = record.json;
+  if (envelope != nullptr) pack_field(packed_, envelope->json);
+  out_->add_original(packed_);
 }
 
 void RecordDecoder::add_numbers(const Record& record, std::string_view name,

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "pipeline/events/batch_builder.hpp"
+#include "pipeline/query/series_filter.hpp"
 #include "protocols/json/record.hpp"
-#include "protocols/json/series_filter.hpp"
 
 namespace tidemark {
 
@@ -45,6 +45,20 @@ class RecordDecoder {
   };
   Arrival arrival;
   bool note_arrival(const Record& record);
+  void note_arrival(Time time);
+
+  // What an agent made of a record that it archived, which stands in place of the record's own
+  // word.
+  struct Archived {
+    std::string_view id;
+    std::string_view device;
+    Time time;
+  };
+  [[nodiscard]] bool decode_archived(const Archived& archived, const Record& record,
+                                     const Record* envelope);
+  // For a side record, which is one reading whatever the field flags say.
+  void decode_archived(const Archived& archived, const Record& fields, std::string_view series,
+                       std::optional<double> value);
 
  private:
   // Text that a record gives itself, or borrows from its envelope.
@@ -67,7 +81,9 @@ class RecordDecoder {
                    Slots labels);
   void add_reading(std::string_view series, std::optional<double> value);
   void add(Event::Kind kind, TextId name = 0, double value = 0);
-  void begin_record(std::string_view device, std::string_view id);
+  void begin_record(const Record& record, const Record* envelope, std::string_view device,
+                    std::string_view id);
+  void add_what_queries_need(const Record& record, const Record* envelope);
   void end_record(const std::optional<Time>& promise);
   void add_envelope_promise(const std::optional<Time>& promise);
   bool fail_on_device(std::string_view device);
@@ -78,6 +94,7 @@ class RecordDecoder {
   const FieldRoles& roles_;
   SeriesFilter filter_;
   Origin origin_;
+  const Archived* archived_ = nullptr;
   BatchBuilder* out_ = nullptr;
 
   Event next_;  // The time and role of the record's next event.
@@ -89,6 +106,7 @@ class RecordDecoder {
   std::string joined_name_;
   std::string joined_id_;
   std::string series_;
+  std::string packed_;
 };
 
 }  // namespace tidemark

@@ -1,9 +1,10 @@
 #include "protocols/json/record_scanner.hpp"
 
 #include <fmt/format.h>
-#include <strings.h>
 
 #include <cmath>
+
+#include "pipeline/query/field_value.hpp"
 
 namespace tidemark {
 namespace {
@@ -11,15 +12,6 @@ namespace {
 bool may_be_switch(std::string_view text) {
   const int first = *text.data() | 0x20;
   return text.size() <= 5 && (first == 'o' || first == 't' || first == 'f');
-}
-
-std::optional<double> switch_position(std::string_view text) {
-  const auto is = [&](std::string_view word) {
-    return text.size() == word.size() && ::strncasecmp(text.data(), word.data(), word.size()) == 0;
-  };
-  if (is("on") || is("true")) return 1;
-  if (is("off") || is("false")) return 0;
-  return std::nullopt;
 }
 
 // Half of a surrogate pair, as a cut emoji leaves, is valid syntax that no UTF-8 can hold.
@@ -185,7 +177,7 @@ Token RecordScanner::pass_over_list(Token at, Slots slots, int depth) {
       ++open;
     } else if (character == '}' && --open == 0) {
       if (!has_object) break;
-      record_->lists.push_back({at, slots, depth});
+      record_->lists.push_back({at, next + 1, slots, depth});
       return next + 1;
     }
   }
@@ -265,6 +257,15 @@ Token RecordScanner::fail_on_punctuation(Token at) {
 Token RecordScanner::fail(std::string_view message) {
   error_ = message;
   return nullptr;
+}
+
+void keep_json(const JsonIndex& index, Token at, Token after, Record& record) {
+  record.json.clear();
+  auto list = record.lists.begin();
+  for (; at < after; ++at) {
+    record.json += index.between(at, at + 1);
+    if (list != record.lists.end() && at == list->at) at = list++->after - 2;
+  }
 }
 
 }  // namespace tidemark

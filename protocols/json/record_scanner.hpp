@@ -63,4 +63,7 @@ class RecordScanner {
   std::string error_;
 };
 
+// Fills in the `json` of a record that was scanned from those tokens.
+void keep_json(const JsonIndex& index, Token at, Token after, Record& record);
+
 }  // namespace tidemark

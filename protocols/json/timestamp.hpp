@@ -5,6 +5,8 @@
 
 namespace tidemark {
 
+inline constexpr std::int64_t year_10000 = 253'402'300'800'000;  // In epoch milliseconds.
+
 struct ParsedTime {
   Time time{};
   const char* problem = nullptr;  // Completes "the time X ...".
@@ -14,7 +16,6 @@ struct ParsedTime {
 ParsedTime parse_text_time(std::string_view text, const ReadOptions& options, Time arrival);
 
 inline ParsedTime parse_numeric_time(const Decimal& number, TimeUnit unit) {
-  constexpr std::int64_t year_10000 = 253'402'300'800'000;
   int shift = 6 - 3 * static_cast<int>(unit);  // Decimal places from the unit to milliseconds.
   if (unit == TimeUnit::automatic) {
     // Under 1e11 is seconds, under 1e14 milliseconds, and so on.

@@ -7,7 +7,11 @@
 namespace tidemark {
 
 ValueParser::ValueParser(const ReadOptions& options)
-    : options_(options), roles_(options), scanner_(roles_, index_), decoder_(options, roles_) {}
+    : options_(options),
+      roles_(options),
+      scanner_(roles_, index_),
+      decoder_(options, roles_),
+      archive_(options, index_, scanner_, decoder_) {}
 
 void ValueParser::begin_text(const Origin& origin, BatchBuilder& out) {
   kind_ = origin.kind;
@@ -95,6 +99,13 @@ Token ValueParser::read_object(Token at, const Record* envelope, int depth) {
   Record& record = envelope == nullptr ? outer_ : inner_;
   const Token after = scanner_.scan(at, record, depth, envelope == nullptr);
   if (after == nullptr) return nullptr;
+  if (options_.reads_archives && envelope == nullptr &&
+      record.first_of(roles_.slots_of(Role::generation)) != nullptr) {
+    const auto problem = archive_.read(at, depth);
+    if (problem && !problem->empty()) add_invalid(*problem, index_.between(at, after));
+    if (problem) return after;
+  }
+  if (options_.keeps_originals) keep_json(index_, at, after, record);
   if (!record.lists.empty() || (record.has_empty_list && !decoder_.has_readings(record))) {
     return read_envelope(index_.between(at, after)) ? after : nullptr;
   }
@@ -110,7 +121,7 @@ bool ValueParser::read_envelope(std::string_view raw) {
   decoder_.note_arrival(outer_);
   Slots filled = 0;
   for (const Record::List& list : outer_.lists) filled |= list.slots;
-  for (const auto& [at, slots, depth] : outer_.lists) {
+  for (const auto& [at, after, slots, depth] : outer_.lists) {
     const bool is_first_choice = (slots & filled & -filled) != 0;
     if ((is_first_choice ? read_list(at, &outer_, depth) : scanner_.check(at, depth - 1)) ==
         nullptr)

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "protocols/json/record_decoder.hpp"
-#include "protocols/json/record_scanner.hpp"
+#include "protocols/json/archive_reader.hpp"
 
 namespace tidemark {
 
@@ -47,6 +46,7 @@ class ValueParser {
   JsonIndex index_;
   RecordScanner scanner_;
   RecordDecoder decoder_;
+  ArchiveReader archive_;
 
   Record outer_;
   Record inner_;  // Inside the envelope `outer_`.

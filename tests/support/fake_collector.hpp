@@ -41,9 +41,11 @@ class FakeCollector final : public Destination {
 
  private:
   void take(const std::string& line) {
-    const auto end =
-        line.find(line.starts_with(R"({"type":"window")") ? R"(,"timing":)" : R"(,"reason":)");
-    const auto [first, is_new] = first_copies_.try_emplace(line.substr(0, end), line);
+    const auto timing = line.find(R"(,"timing":)");
+    const auto end = timing != std::string::npos ? timing : line.find(',', line.find(R"("seq":)"));
+    const bool is_retraction = line.find(R"("retract":true)") != std::string::npos;
+    const auto [first, is_new] =
+        first_copies_.try_emplace(line.substr(0, end) + (is_retraction ? "-" : ""), line);
     if (is_new) received.push_back(line);
     copies += is_new ? 0 : 1;
     if (first->second != line) breach = "sent again, but not the same:\n" + first->second + line;

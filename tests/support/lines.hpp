@@ -30,7 +30,7 @@ inline std::string without_seq(std::string line) {
 using Results = std::map<std::string, std::vector<std::string>>;
 
 inline void add_result(Results& results, const std::string& line) {
-  results[std::string(ndjson_format().identify(line).text)].push_back(line);
+  results[line.substr(0, line.find(R"(,"pane":)"))].push_back(line);
 }
 
 inline std::int64_t integer_field(const std::string& line, const std::string& key) {

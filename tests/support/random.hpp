@@ -6,6 +6,12 @@
 
 namespace tidemark::test {
 
+// From the environment, so that more seeds can be run than `./dev test` has time for.
+inline std::uint64_t setting(const char* name, std::uint64_t usual) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? usual : std::stoull(value);
+}
+
 class Random {
  public:
   explicit Random(std::uint64_t seed) : engine_(seed) {}

@@ -23,10 +23,11 @@ class SteppedAgent {
       forwarders_.emplace_back(store, stream, collector, ndjson_format(), 0);
   }
 
-  void recover(const Rules& wanted, HostTime now, const std::function<void()>& wait_for_room) {
-    state_ = tidemark::recover(
-        store, sequencer_, writer_,
-        {wanted, false, ndjson_format(), post_bytes_, [now] { return now; }, wait_for_room});
+  void recover(const Rules& wanted, HostTime now, const std::function<void()>& wait_for_room,
+               std::shared_ptr<const LookupTable> lookup = {}) {
+    state_ = tidemark::recover(store, sequencer_, writer_,
+                               {wanted, false, ndjson_format(), post_bytes_, [now] { return now; },
+                                wait_for_room, std::move(lookup)});
     lanes_.resize(state_.workers.size());
   }
   [[nodiscard]] const Rules& rules() const { return state_.rules; }
@@ -57,6 +58,9 @@ class SteppedAgent {
       state_.workers[index]->flush(emit);
       return false;
     }
+    const bool must_wait = std::holds_alternative<JournalEntry>(*lane.inputs.front()) &&
+                           !state_.workers[index]->shard().is_ready();
+    if (must_wait) return false;
     state_.workers[index]->process(*lane.inputs.front(), emit);
     lane.inputs.pop_front();
     return true;

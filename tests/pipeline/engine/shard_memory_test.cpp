@@ -12,12 +12,16 @@ class ShardMemoryTest : public testing::Test, ResultSink {
   static constexpr Time start{Duration{1'798'848'000'000}};
 
   bool put(const Pane& pane) override {
-    const auto key = fmt::format("{} {} {}", pane.device, pane.name, epoch_ms(pane.bounds.start));
-    EXPECT_TRUE(pane.index > 0 || !counts.contains(key)) << key << " started again from zero";
+    const std::string_view device = pane.window.device.value_or("");
+    const auto key =
+        fmt::format("{} {} {}", device, pane.window.name, epoch_ms(pane.window.bounds.start));
+    EXPECT_TRUE(pane.number > 0 || !counts.contains(key)) << key << " started again from zero";
     counts[key] = pane.totals.readings;
-    flushes += pane.timing == Timing::flush && pane.device.starts_with("known") ? 1 : 0;
+    flushes += pane.timing == Timing::flush && device.starts_with("known") ? 1 : 0;
     return true;
   }
+  void put(const Alert&) override {}
+  void put(const ForwardedRecord&) override {}
   void put(const SideRecord& record) override {
     ++set_aside[std::string(record.device.substr(0, 5))];
   }
@@ -36,7 +40,7 @@ class ShardMemoryTest : public testing::Test, ResultSink {
   JsonReader reader{reading};
   Shard shard{rules, 0, *this};
   Duration now{};
-  std::map<std::string, std::uint32_t> counts;
+  std::map<std::string, std::uint64_t> counts;
   std::map<std::string, int> set_aside;
   int flushes = 0;
 };
@@ -54,7 +58,7 @@ TEST_F(ShardMemoryTest, AFloodOfOneOffIdsHarmsNoKnownDeviceAndRoomComesBack) {
 
   shard.close_windows();
   std::int64_t counted = set_aside["flood"];
-  for (const auto& [key, count] : counts) counted += count;
+  for (const auto& [key, count] : counts) counted += static_cast<std::int64_t>(count);
   EXPECT_EQ(counted, 30 * 50 + 28 * 300 + 100);
 }
 

@@ -11,7 +11,7 @@ using std::chrono::sys_days;
 using std::chrono::year;
 
 std::string window_of(Time time, const Query& query) {
-  const auto [start, end] = WindowGrid(query).window_of(time);
+  const auto [start, end] = WindowGrid(query).window_after(time);
   return describe(start) + " " + describe(end);
 }
 

@@ -6,6 +6,7 @@
 
 #include "tests/support/fake_collector.hpp"
 #include "tests/support/fake_folder.hpp"
+#include "tests/support/random_query.hpp"
 #include "tests/support/stepped_agent.hpp"
 
 namespace tidemark::test {
@@ -24,14 +25,18 @@ class Simulation {
       : random_(seed), folder_(~seed) {
     folder_.ignored_sync = ignored_sync;
     rules_.source = "edge";
-    rules_.queries.front().window = random_.pick<Duration>({10s, 1min});
-    rules_.queries.front().idle = random_.pick<Duration>({0s, 20s, forever});
-    rules_.queries.front().pauses_to_catch_up = random_.one_in(2);
+    // The totals are checked on the first query, so it takes each reading once.
+    Query& first = rules_.queries.front();
+    first.window = random_.pick<Duration>({10s, 1min});
+    first.idle = random_.pick<Duration>({0s, 20s, forever});
+    first.pauses_to_catch_up = random_.one_in(2);
+    for (auto more = random_.below(3); more > 0; --more) rules_.queries.push_back(make_query(more));
+    use_rules();
     rules_.side_output = random_.pick({SideOutput::with_results, SideOutput::separate});
     rules_.shards = 1 + random_.below(3);
     // What memory pressure and forgetting decide may depend on the shard count.
     if (kind_ == Kind::short_of_memory) {
-      rules_.state_bytes = 6 * KiB * rules_.shards;
+      rules_.state_bytes = 12 * KiB * rules_.shards * rules_.queries.size();
       limits_.max_offline = rules_.max_offline = 15min;
     }
     if (random_.one_in(3)) collector_.most_lines = 1 + random_.below(5);
@@ -60,8 +65,30 @@ class Simulation {
     std::string key;
   };
 
+  Query make_query(std::size_t number) {
+    Query query = random_query(random_);
+    query.name = fmt::format("other-{}", number);
+    query.aggregates.emplace_back("stddev");
+    if (random_.one_in(3))
+      query.alert =
+          query.kind == WindowKind::session ? "count > 1" : "count > 1 or count < previous.count";
+    if (random_.one_in(10)) query.kind = WindowKind::none;
+    return query;
+  }
+
+  void use_rules() {
+    reading_.serve(rules_);
+    reader_ = std::make_unique<JsonReader>(reading_);
+  }
+
+  void replace_lookup(SteppedAgent& agent) {
+    auto table = std::make_shared<LookupTable>(std::vector<std::string>{"site"});
+    table->add(fmt::format("d{}", random_.below(5)), {fmt::format("listed-{}", random_.below(2))});
+    if (append(agent, {.kind = JournalEntry::Kind::lookup, .lookup = table})) sync(agent);
+  }
+
   void take_step(SteppedAgent& agent) {
-    const auto shard = random_.below(agent.rules().shards);
+    const auto shard = random_.below(agent.rules().lanes());
     const Stream stream = random_.pick({Stream::results, Stream::side});
     const auto choice = random_.below(100);
     if (choice < 16) return send(agent);
@@ -73,6 +100,7 @@ class Simulation {
     if (choice < 88) return pass_time(agent);
     if (choice < 90) return sync(agent), agent.begin_checkpoint();
     if (choice < 93) return sync(agent), agent.settle();
+    if (choice < 94) return replace_lookup(agent);
     disturb();
   }
 
@@ -99,11 +127,13 @@ class Simulation {
     for (auto left = 1 + random_.below(6); left > 0; --left, ++readings_sent_) {
       const Time time =
           now_.wall - Duration{random_.between(0, random_.pick({5'000, 60'000, 900'000}))};
-      upload.text += fmt::format(R"({{"device":"d{}","ts":{},"name":"s{}","value":{}{}}})"
-                                 "\n",
-                                 random_.one_in(5) ? 0 : device, epoch_ms(time), random_.below(2),
-                                 static_cast<double>(random_.below(1000)) / 10,
-                                 has_ids ? fmt::format(R"(,"message_id":{})", readings_sent_) : "");
+      upload.text +=
+          fmt::format(R"({{"device":"d{}","ts":{},"name":"s{}","value":{},"user":"u{}"{}{}}})"
+                      "\n",
+                      random_.one_in(5) ? 0 : device, epoch_ms(time), random_.below(2),
+                      static_cast<double>(random_.below(1000)) / 10, random_.below(4),
+                      random_.pick({"", R"(,"site":"north")"}),
+                      has_ids ? fmt::format(R"(,"message_id":{})", readings_sent_) : "");
     }
     if (random_.one_in(6)) upload.text += "broken\n";
     return upload;
@@ -115,14 +145,16 @@ class Simulation {
     const Upload& upload = to_send_.front();
     // A retry that a clock step has put in the future would rightly be set aside a second time.
     const TimeLimits limits{forever, limits_.max_offline};
-    if (!append(agent, read_upload(reader_, upload.text, now_.wall, limits, upload.key))) return;
+    if (!append(agent,
+                {.batch = read_upload(*reader_, upload.text, now_.wall, limits, upload.key)}))
+      return;
     awaiting_.push_back(upload);
     // The reply may be lost even so.
     if (!random_.one_in(8)) to_send_.pop_front();
   }
 
-  bool append(SteppedAgent& agent, const Batch& batch) {
-    JournalEntry entry{.batch = batch};
+  bool append(SteppedAgent& agent, JournalEntry entry) {
+    const Batch batch = entry.batch;
     if (!agent.append(entry, now_)) return false;
     entry.batch = batch;
     log_[entry.number] = std::move(entry);
@@ -151,6 +183,13 @@ class Simulation {
     if (kind_ != Kind::short_of_memory && random_.one_in(2)) rules_.shards = 1 + random_.below(4);
     if (kind_ == Kind::changing_query && random_.one_in(2))
       rules_.queries.front().window = random_.pick<Duration>({10s, 1min});
+    if (kind_ == Kind::changing_query && random_.one_in(3)) {
+      rules_.queries.resize(1 + random_.below(rules_.queries.size()));
+      if (random_.one_in(2))
+        rules_.queries.push_back(
+            make_query(random_.below(1000) + 3 + 1000 * rules_.queries.size()));
+      use_rules();
+    }
   }
 
   void start_agent() {
@@ -163,11 +202,19 @@ class Simulation {
     const auto entries = agent.store.journal().log().end().frames;
     if (entries < synced_entries_) throw Failure("an acknowledged upload is gone");
     log_.erase(log_.lower_bound(entries), log_.end());
-    ++rules_.generation;
-    agent.recover(rules_, now_, [&] {
-      heal();
-      for (const Stream stream : all_streams) agent.forward(stream);
-    });
+    rules_.renew_generations(++starts_);
+    // So that the start adds no entry of its own.
+    std::shared_ptr<const LookupTable> lookup;
+    for (const auto& [number, entry] : log_) {
+      if (entry.lookup) lookup = entry.lookup;
+    }
+    agent.recover(
+        rules_, now_,
+        [&] {
+          heal();
+          for (const Stream stream : all_streams) agent.forward(stream);
+        },
+        lookup);
     if (random_.one_in(2)) agent.store.journal().log().bypass_cache();
   }
 
@@ -191,7 +238,7 @@ class Simulation {
     for (int device = 0; device < 20; ++device) {
       const auto promise =
           fmt::format(R"({{"device":"d{}","watermark":{}}})", device, epoch_ms(start + 1000h));
-      if (!append(agent, read_upload(reader_, promise, now_.wall, {forever, forever})))
+      if (!append(agent, {.batch = read_upload(*reader_, promise, now_.wall, {forever, forever})}))
         throw Failure("no room came back");
     }
     settle();
@@ -236,15 +283,18 @@ class Simulation {
 
   void add(Results& results, const std::string& line) const {
     // A parked pane is dropped once a later one is delivered, so only the last is sure to come.
-    const auto identity = ndjson_format().identify(line);
-    if (kind_ == Kind::refusals && identity.revises) results.erase(std::string(identity.text));
-    add_result(results, kind_ == Kind::short_of_memory ? line : without_seq(line));
+    const std::string compared = kind_ == Kind::short_of_memory ? line : without_seq(line);
+    if (kind_ != Kind::refusals) return add_result(results, compared);
+    const auto identity = ndjson_format().identify(compared);
+    auto& lines = results[std::string(identity.text)];
+    if (identity.revises) lines.clear();
+    lines.push_back(compared);
   }
 
   void check_totals() const {
     std::map<std::string_view, std::int64_t> counts;
     for (const std::string& line : collector_.received) {
-      if (line.find(R"("reason":"invalid")") != std::string::npos) continue;
+      if (line.find(R"("query":"default")") == std::string::npos) continue;
       counts[ndjson_format().identify(line).text] =
           line.starts_with(R"({"type":"side")") ? 1 : integer_field(line, "count");
     }
@@ -262,8 +312,9 @@ class Simulation {
   Rules rules_;
   TimeLimits limits_{forever, forever};
   HostTime now_{start, 0ms};
-  const ReadOptions reading_;
-  JsonReader reader_{reading_};
+  ReadOptions reading_;
+  std::unique_ptr<JsonReader> reader_;
+  std::uint64_t starts_ = 0;
   std::unique_ptr<SteppedAgent> agent_;
 
   std::deque<Upload> to_send_;

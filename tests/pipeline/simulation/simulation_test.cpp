@@ -2,13 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include "tests/support/random.hpp"
+
 namespace tidemark::test {
 namespace {
-
-std::uint64_t setting(const char* name, std::uint64_t usual) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? usual : std::stoull(value);
-}
 
 TEST(Simulation, OutputEqualsThatOfAnUnbrokenRun) {
   const auto first = setting("TIDEMARK_FIRST_SEED", 0);

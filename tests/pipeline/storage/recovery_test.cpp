@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "pipeline/engine/shard.hpp"
 #include "tests/support/fake_collector.hpp"
 #include "tests/support/fake_folder.hpp"
 #include "tests/support/stepped_agent.hpp"
@@ -20,7 +21,7 @@ class RecoveryTest : public testing::Test {
     SteppedAgent& started = agent.emplace(folder, collector, MiB, [&](const Damage& damage) {
       reports.push_back(damage.describe());
     });
-    ++rules.generation;
+    rules.renew_generations(rules.generation(0));
     started.recover(rules, now, [] { FAIL(); });
     return started;
   }
@@ -110,6 +111,8 @@ TEST_F(RecoveryTest, ADeviceThatSpansPartsIsLoadedWholeOrNotAtAll) {
     text += fmt::format("{{\"device\":\"d\",\"ts\":{},\"v\":1}}\n", epoch_ms(now.wall) + window);
   struct Sink : ResultSink {
     bool put(const Pane& /*pane*/) override { return true; }
+    void put(const Alert& /*alert*/) override {}
+    void put(const ForwardedRecord& /*record*/) override {}
     void put(const SideRecord& /*record*/) override {}
   } sink;
   rules.shards = 1;
@@ -119,14 +122,14 @@ TEST_F(RecoveryTest, ADeviceThatSpansPartsIsLoadedWholeOrNotAtAll) {
   saver.save([&](StatePart part) { parts.push_back(std::move(part)); });
   ASSERT_GT(parts.size(), 3);
 
-  ++rules.generation;
+  rules.renew_generations(rules.generation(0));
   for (std::size_t lost = 0; lost < parts.size(); ++lost) {
     Shard loader(rules, 0, sink);
     for (std::size_t index = 0; index < parts.size(); ++index) {
       if (index != lost) loader.load(parts[index].bytes);
     }
     loader.finish_loading({now.wall}, true);
-    EXPECT_EQ(loader.stats().windows, parts[lost].devices == 0 ? 5000 : 0) << lost;
+    EXPECT_EQ(loader.stats().windows, parts[lost].groups == 0 ? 5000 : 0) << lost;
   }
 }
 

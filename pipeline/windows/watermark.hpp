@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "pipeline/query/rules.hpp"
+#include "pipeline/query/query.hpp"
 
 namespace tidemark {
 
@@ -15,6 +15,16 @@ struct UploadTimes {
   void note(Time time) {
     oldest = std::min(oldest, time);
     newest = std::max(newest, time);
+  }
+  void merge(const UploadTimes& other) {
+    oldest = std::min(oldest, other.oldest);
+    newest = std::max(newest, other.newest);
+    promise = std::max(promise, other.promise);
+  }
+
+  [[nodiscard]] bool empty() const { return newest == long_ago && promise == long_ago; }
+  [[nodiscard]] Time watermark(Duration max_delay) const {
+    return max_delay == forever ? promise : std::max(promise, newest - max_delay);
   }
 };
 
@@ -32,8 +42,7 @@ struct Watermark {
 
   void advance(const UploadTimes& upload, bool first_upload, const Query& query, Duration now) {
     const Time before = time;
-    time = std::max(time, upload.promise);
-    if (query.max_delay != forever) time = std::max(time, upload.newest - query.max_delay);
+    time = std::max(time, upload.watermark(query.max_delay));
 
     const bool catching_up = paused() ? before - upload.oldest > query.max_lateness
                                       : first_upload || time - before > query.max_lateness;

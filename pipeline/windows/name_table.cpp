@@ -1,22 +1,11 @@
-#include "pipeline/engine/name_table.hpp"
+#include "pipeline/windows/name_table.hpp"
 
 namespace tidemark {
-namespace {
-
-constexpr std::uint64_t bytes_per_name = 112;
-
-}  // namespace
-
-std::optional<NameId> NameTable::find(HashedText name) const {
-  const auto found = ids_.find(name);
-  if (found == ids_.end()) return std::nullopt;
-  return found->second;
-}
 
 NameId NameTable::acquire(HashedText name) {
-  if (const auto known = find(name)) {
-    retain(*known);
-    return *known;
+  if (const auto known = ids_.find(name); known != ids_.end()) {
+    ++names_[known->second].references;
+    return known->second;
   }
   if (free_ids_.empty()) {
     free_ids_.push_back(static_cast<NameId>(names_.size()));

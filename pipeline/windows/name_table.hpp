@@ -2,7 +2,6 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,14 +11,14 @@ namespace tidemark {
 
 using NameId = std::uint32_t;
 
-// One shard's series names, each held once and only while something refers to it.
+// The keys of series, each held once and only while something refers to it.
 class NameTable {
  public:
-  [[nodiscard]] std::optional<NameId> find(HashedText name) const;
+  static constexpr std::uint64_t bytes_per_name = 112;  // Besides its text.
 
   // Finds or adds the name, and takes one reference.
   NameId acquire(HashedText name);
-  void retain(NameId id) { ++names_[id].references; }
+
   void release(NameId id) {
     if (--names_[id].references == 0) erase(id);
   }

@@ -1,4 +1,4 @@
-#include "protocols/json/series_filter.hpp"
+#include "pipeline/query/series_filter.hpp"
 
 #include <fnmatch.h>
 

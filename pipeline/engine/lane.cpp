@@ -1,0 +1,139 @@
+#include "pipeline/engine/lane.hpp"
+
+namespace tidemark {
+namespace {
+
+// Opens every part, before the name of its query.
+struct Saver {
+  std::uint32_t index;
+  std::uint32_t shards;
+  std::uint32_t lanes;
+};
+
+}  // namespace
+
+void ShardStats::merge(const ShardStats& other) {
+  std::ranges::transform(outcomes, other.outcomes, outcomes.begin(), std::plus{});
+  duplicate_readings += other.duplicate_readings;
+  panes += other.panes;
+  forwarded += other.forwarded;
+  devices += other.devices;
+  windows += other.windows;
+  state_bytes += other.state_bytes;
+  ids_dropped_through = std::max(ids_dropped_through, other.ids_dropped_through);
+  next_timer = std::min(next_timer, other.next_timer);
+}
+
+Lane::Lane(const Rules& rules, std::uint32_t index, ResultSink& sink)
+    : rules_(rules), index_(index), sink_(sink), fields_(rules.columns()), lanes_(rules.lanes()) {}
+
+void Lane::advance_clock(const Clock& clock) {
+  if (!clock.started()) return;
+  clock_ = clock;
+  for (QueryEngine& engine : engines_) engine.advance_clock(clock);
+}
+
+void Lane::close_windows() {
+  for (QueryEngine& engine : engines_) engine.close_windows();
+}
+
+void Lane::flush_windows(std::string_view query) {
+  for (QueryEngine& engine : engines_) {
+    if (engine.state().query.name == query) engine.flush_windows();
+  }
+}
+
+SideRecord Lane::describe(const Event& reading, Reason reason) {
+  labels_.clear();
+  for (std::size_t place = 0; place < fields_.columns().size(); ++place) {
+    const Column& column = fields_.columns()[place];
+    const FieldText& value = fields_.get(place);
+    if (column.is_label && value) labels_.push_back({column.name, *value});
+  }
+  return {
+      .reason = reason,
+      .device = fields_.device().text,
+      .name = fields_.batch().text(reading.name),
+      .time = reading.time,
+      .value = reading.kind == Event::Kind::reading ? std::optional(reading.value) : std::nullopt,
+      .fields = labels_};
+}
+
+void Lane::set_aside_from_query(Reason reason, const QueryEngine& engine, const Group* group,
+                                const Event& reading) {
+  SideRecord record = describe(reading, reason);
+  record.query = engine.state().place;
+  if (group != nullptr) record.watermark = group->watermark.time;
+  if (engine.state().query.per_record) {
+    record.name = record_name;
+    record.value.reset();
+  }
+  set_aside(record);
+}
+
+void Lane::set_aside(SideRecord record) {
+  record.seq = next_seq();
+  record.received_at = clock_.wall;
+  ++stats_.outcomes.at(static_cast<std::size_t>(record.reason));
+  sink_.put(record);
+}
+
+std::string Lane::heading(std::string_view query) const {
+  ByteWriter write;
+  write(Saver{index_, rules_.shards, lanes_}, query);
+  return write.take();
+}
+
+// The count behind `seq` stands twice, in different parts.
+void Lane::save(const std::function<void(StatePart)>& put) {
+  PartWriter own(heading({}), put);
+  own.begin(Item::numbered)(numbered_);
+  own.finish();
+  for (QueryEngine& engine : engines_) {
+    PartWriter parts(heading(engine.state().query.name), put);
+    save_query_state(engine.state(), parts);
+  }
+  save_ids(own);
+  own.begin(Item::numbered)(numbered_);
+  own.finish();
+}
+
+void Lane::load(std::string_view part) {
+  ByteReader reader(part);
+  const auto saver = reader.read<Saver>();
+  if (saver.shards == rules_.shards && saver.lanes == lanes_ && saver.index != index_) return;
+  const auto query = reader.read<std::string_view>();
+  for (QueryEngine& engine : engines_) {
+    if (engine.state().query.name != query) continue;
+    load_query_state(engine.state(), reader, [this](HashedText group) { return owns(group); });
+  }
+  while (query.empty() && !reader.done()) {
+    if (reader.read<Item>() == Item::ids) {
+      load_ids(reader.read<std::string_view>());
+    } else {
+      // With another count of lanes, go on above every `seq` of the old ones.
+      numbered_ =
+          std::max(numbered_, (reader.read<std::uint64_t>() * saver.lanes + lanes_ - 1) / lanes_);
+    }
+  }
+}
+
+void Lane::finish_loading(const Clock& clock, bool incomplete) {
+  clock_ = clock;
+  for (QueryEngine& engine : engines_) engine.finish_loading(clock, incomplete);
+}
+
+ShardStats Lane::stats() const {
+  ShardStats stats = stats_;
+  for (const QueryEngine& engine : engines_) {
+    const QueryState& state = engine.state();
+    if (state.query.by_device) stats.devices = std::max(stats.devices, state.table.size());
+    stats.panes += engine.panes_sent();
+    stats.windows += state.table.windows();
+    stats.state_bytes += state.used_bytes();
+    stats.next_timer = std::min(stats.next_timer, engine.next_timer());
+  }
+  return stats;
+}
+
+}  // namespace tidemark

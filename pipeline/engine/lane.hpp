@@ -1,0 +1,120 @@
+#pragma once
+
+#include <deque>
+
+#include "pipeline/query/record_fields.hpp"
+#include "pipeline/windows/query_engine.hpp"
+#include "pipeline/windows/saved_state.hpp"
+
+namespace tidemark {
+
+struct ShardStats {
+  // Readings by what became of them: `none` counted. Under `invalid` it is records. Each query that
+  // takes a reading adds it to `none`, `late` or `over_limit`.
+  std::array<std::uint64_t, reason_names.size()> outcomes{};
+  std::uint64_t duplicate_readings = 0;
+  std::uint64_t panes = 0;
+  std::uint64_t forwarded = 0;
+  std::uint64_t devices = 0;
+  std::uint64_t windows = 0;
+  std::uint64_t state_bytes = 0;
+  Duration ids_dropped_through = -forever;
+  Duration next_timer = forever;
+
+  void merge(const ShardStats& other);
+};
+
+// One thread's part of the engine: a shard, or the combiner. Each sees every batch. It reads no
+// clock and does no I/O: what it puts into its sink follows from its state and its input alone.
+class Lane {
+ public:
+  virtual ~Lane() = default;
+
+  // Fires the timers due by `clock`, then applies its part of each upload.
+  virtual void apply(const Clock& clock, const Batch& batch) = 0;
+  // Whether `apply` would return without waiting for another lane.
+  [[nodiscard]] virtual bool is_ready() const = 0;
+
+  void use_lookup(std::shared_ptr<const LookupTable> table) {
+    fields_.use_lookup(std::move(table));
+  }
+  // The end of input: every watermark passes every window.
+  void close_windows();
+  // The query changes: sends what is unreported, and drops all its state.
+  void flush_windows(std::string_view query);
+
+  void save(const std::function<void(StatePart)>& put);
+  // Takes its share of a part that any lane saved.
+  void load(std::string_view part);
+  // After the last part. `incomplete` says that some state was lost.
+  void finish_loading(const Clock& clock, bool incomplete);
+
+  [[nodiscard]] virtual ShardStats stats() const;
+
+ protected:
+  // The kind of each item in a part that belongs to no query.
+  enum class Item : std::uint8_t { numbered, ids };
+
+  Lane(const Rules& rules, std::uint32_t index, ResultSink& sink);
+
+  // Takes the engines through each upload, and gives `apply_run` the events of each run in it.
+  void for_each_run(const Clock& clock, const Batch& batch, const auto& apply_run) {
+    advance_clock(clock);
+    auto upload_clock = batch.upload_clocks.begin();
+    const Event* next_event = batch.events.data();
+    for (const Run& run : batch.runs) {
+      if (run.opens_upload) {
+        finish_upload();
+        if (upload_clock != batch.upload_clocks.end()) advance_clock(*upload_clock++);
+      }
+      apply_run(run, std::span(next_event, run.events));
+      next_event += run.events;
+    }
+    finish_upload();
+  }
+
+  // For a reading of the record in hand.
+  [[nodiscard]] SideRecord describe(const Event& reading, Reason reason);
+  void set_aside(SideRecord record);
+  // What one query made of it. `group` is null if there was no room for one.
+  void note_outcome(Reason reason, const QueryEngine& engine, const Group* group,
+                    const Event& reading) {
+    if (reason == Reason::none) [[likely]] {
+      ++stats_.outcomes[0];
+    } else {
+      set_aside_from_query(reason, engine, group, reading);
+    }
+  }
+  std::uint64_t next_seq() { return numbered_++ * lanes_ + index_; }
+
+  [[nodiscard]] virtual bool owns(HashedText group) const = 0;
+  virtual void save_ids(PartWriter& /*parts*/) {}
+  virtual void load_ids(std::string_view /*item*/) {}
+
+  const Rules rules_;
+  const std::uint32_t index_;
+  ResultSink& sink_;
+  RecordFields fields_;
+  std::deque<QueryEngine> engines_;
+  Clock clock_;
+  ShardStats stats_;
+
+ private:
+  void advance_clock(const Clock& clock);
+  void finish_upload() {
+    for (QueryEngine& engine : engines_) engine.finish_upload();
+  }
+  void set_aside_from_query(Reason reason, const QueryEngine& engine, const Group* group,
+                            const Event& reading);
+  [[nodiscard]] std::string heading(std::string_view query) const;
+
+  const std::uint32_t lanes_;
+  std::uint64_t numbered_ = 0;  // Records with a `seq` so far.
+  std::vector<SideRecord::Field> labels_;
+};
+
+constexpr std::uint32_t shard_of(std::uint64_t device_hash, std::uint32_t shards) {
+  return static_cast<std::uint32_t>(((device_hash >> 32) * shards) >> 32);
+}
+
+}  // namespace tidemark

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "pipeline/windows/pane_sender.hpp"
+
+namespace tidemark {
+
+// Puts readings into the windows of a taken group, singly or as the totals of one slice. The
+// group's watermark stands as it did before the upload.
+class Counter {
+ public:
+  // A window whose pane may be due when the upload ends.
+  struct Change {
+    Group* group;
+    std::size_t series;  // Its position.
+    Time end;
+  };
+  // May release windows of any group, but moves no series of a taken one.
+  using MakeRoom = std::function<bool(Group&)>;
+
+  Counter(QueryState& state, PaneSender& sender, MakeRoom make_room)
+      : state_(state), sender_(sender), make_room_(std::move(make_room)) {}
+
+  // Returns why it does not count in all of its windows, if so.
+  Reason add(Group& group, HashedText key, const Reading& reading);
+  Reason add(Group& group, HashedText key, Time time, const Totals& totals);
+
+  std::vector<Change> changes;
+
+ private:
+  Reason add_to_grid(Group& group, HashedText key, Time time, const auto& more);
+  Reason add_to_earlier_windows(Group& group, HashedText key, Time first_end, Time through,
+                                const auto& more);
+  Reason add_to_session(Group& group, HashedText key, const Reading& reading);
+  Reason add_to_count(Group& group, HashedText key, const Reading& reading);
+
+  void add_to_window(Group& group, Series& series, Time end, Window& window, const auto& more);
+  void note_change(Group& group, const Series& series, Time end, Window& window);
+  bool has_room(Group& group, const SeriesTable& table, const Series* series, HashedText key);
+  Window& join_sessions(Group& group, Series& series, Time first_end, Time second_end);
+
+  QueryState& state_;
+  PaneSender& sender_;
+  const MakeRoom make_room_;
+  const bool has_sketches_ = state_.plan.aggregates.depth() == Depth::quantiles ||
+                             !state_.plan.aggregates.distinct_fields().empty();
+};
+
+}  // namespace tidemark

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "pipeline/windows/counter.hpp"
+#include "pipeline/windows/evictor.hpp"
+
+namespace tidemark {
+
+// Takes one query through the steps of each upload, for the groups of one thread. It reads no clock
+// and does no I/O: what it puts into its sink follows from its state and its input alone.
+class QueryEngine {
+ public:
+  QueryEngine(const Rules& rules, std::uint32_t place, ResultSink& sink)
+      : state_(rules, place, sink) {}
+
+  // Step 1: fires the timers that are due.
+  void advance_clock(const Clock& clock);
+
+  // Step 2. The group stays in place until the upload ends. Null if there is no room for it.
+  Group* enter(HashedText id);
+  Counter& counter() { return counter_; }
+  void hear(Group& device, const UploadTimes& times) {
+    entered_[device.upload_slot].times.merge(times);
+  }
+  void hear_fleet(HashedText device, const UploadTimes& times);
+  // For --time arrival. The watermark never goes back, though the clock may by a little.
+  [[nodiscard]] Time arrival() const { return state_.fleet->time; }
+
+  // Step 3: watermarks advance, and panes go out.
+  void finish_upload() {
+    if (!entered_.empty() || fleet_was_heard_) send_panes_of_upload();
+  }
+
+  // The end of input: the watermark passes every window.
+  void close_windows();
+  // The query changes: sends what is unreported, and drops all.
+  void flush_windows();
+
+  // After the last part. `incomplete` says that some groups' state was lost.
+  void finish_loading(const Clock& clock, bool incomplete);
+
+  // Elapsed time.
+  [[nodiscard]] Duration next_timer() const;
+  // The time before which nothing of the device counts any more.
+  [[nodiscard]] Time closed_before(HashedText device) const;
+  [[nodiscard]] std::uint64_t panes_sent() const { return sender_.panes_sent(); }
+  [[nodiscard]] QueryState& state() { return state_; }
+  [[nodiscard]] const QueryState& state() const { return state_; }
+
+ private:
+  struct Entered {
+    Group* group;
+    UploadTimes times;
+    Watermark next;
+  };
+
+  // Uploads: query_engine.cpp.
+  void send_panes_of_upload();
+  void send_change(const Counter::Change& change);
+  void tidy(Group& group);
+  [[nodiscard]] bool is_spent(const Group& group) const;
+
+  // Time passing: query_timers.cpp.
+  void note_clock_step(const Clock& clock);
+  void restart_groups_ahead();
+  void step_to(const Clock& clock);
+  void pass_shared_watermark();
+  [[nodiscard]] Duration next_shared_move(Time wall_at_zero) const;
+  void fire_timers(Duration now);
+  void fire_timer(Group& group, Duration now);
+  [[nodiscard]] Duration forget_at(const Group& group) const;
+
+  QueryState state_;
+  PaneSender sender_{state_};
+  Triggers triggers_{state_, sender_};
+  Evictor evictor_{state_, triggers_};
+  Counter counter_{state_, sender_, [this](Group& group) { return evictor_.make_room(&group); }};
+
+  std::vector<Entered> entered_;
+  bool fleet_was_heard_ = false;
+  std::vector<Group*> due_;
+};
+
+}  // namespace tidemark

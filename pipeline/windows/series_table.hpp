@@ -1,0 +1,82 @@
+#pragma once
+
+#include <boost/container/vector.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "pipeline/windows/name_table.hpp"
+#include "pipeline/windows/timeline.hpp"
+
+namespace tidemark {
+
+struct Series {
+  NameId key = 0;          // Its name and tags.
+  std::uint32_t hash = 0;  // Of the key, cut short.
+  Timeline windows;
+};
+
+// The series of one group, in the order in which they began. Adding one may move the others.
+class SeriesTable {
+ public:
+  Series* find(HashedText key, const NameTable& names) {
+    if (positions_) {
+      const auto found = positions_->find(key);
+      return found == positions_->end() ? nullptr : &series_[found->second];
+    }
+    for (Series& series : series_) {
+      if (series.hash == static_cast<std::uint32_t>(key.hash) &&
+          same_text(names.text(series.key), key.text))
+        return &series;
+    }
+    return nullptr;
+  }
+
+  Series& add(HashedText key, NameTable& names) {
+    if (size() == series_.capacity()) series_.reserve(size() == 1 ? 4 : size() + size() / 2 + 1);
+    series_.push_back({names.acquire(key), static_cast<std::uint32_t>(key.hash), {}});
+    index_new_series(names);
+    return series_.back();
+  }
+
+  // Tells `on_erased` of the key of each series with no windows, as it goes.
+  void erase_empty(NameTable& names, const auto& on_erased) {
+    const auto is_empty = [](const Series& series) { return series.windows.empty(); };
+    if (std::ranges::none_of(series_, is_empty)) return;
+    positions_.reset();
+    for (const Series& series : series_) {
+      if (!is_empty(series)) continue;
+      on_erased(names.text(series.key));
+      names.release(series.key);
+    }
+    series_.erase(std::remove_if(series_.begin(), series_.end(), is_empty), series_.end());
+    if (2 * size() < series_.capacity()) series_.shrink_to_fit();
+    index_new_series(names);
+  }
+
+  [[nodiscard]] std::size_t size() const { return series_.size(); }
+  [[nodiscard]] std::size_t position_of(const Series& series) const {
+    return &series - series_.data();
+  }
+  auto begin() { return series_.begin(); }
+  auto end() { return series_.end(); }
+  Series& operator[](std::size_t position) { return series_[position]; }
+
+ private:
+  using Positions = boost::unordered_flat_map<std::string_view, std::uint32_t, TextHash, TextEqual>;
+  using Compact = boost::container::vector_options_t<boost::container::stored_size<std::uint32_t>>;
+
+  // Up to this many are searched one by one, with no index to pay for.
+  static constexpr std::size_t most_scanned = 16;
+
+  void index_new_series(const NameTable& names) {
+    if (size() <= most_scanned) return;
+    if (!positions_) positions_ = std::make_unique<Positions>();
+    for (auto next = positions_->size(); next < size(); ++next) {
+      positions_->emplace(names.text(series_[next].key), static_cast<std::uint32_t>(next));
+    }
+  }
+
+  boost::container::vector<Series, void, Compact> series_;
+  std::unique_ptr<Positions> positions_;
+};
+
+}  // namespace tidemark
