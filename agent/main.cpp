@@ -14,7 +14,7 @@ constexpr int exit_wrong_usage = 2;
 
 int run(const Arguments& arguments) {
   const std::map<std::string, int (*)(const Arguments&)> commands{{"inspect", run_inspect},
-                                                                  {"replay", run_replay},
+                                                                  {"reconcile", run_reconcile}, {"replay", run_replay},
                                                                   {"simulate", run_simulate},
                                                                   {"state", run_state}};
   if (arguments.empty() || arguments.front().starts_with('-')) return run_agent(arguments);

@@ -74,7 +74,7 @@ void FlagSet::add_preset(const std::string& flag, const std::string& help,
   add(flag, "NAME", "", help,
       [this, look_up](const std::string& name) { add_weaker(look_up(name)); });
   // Parsers run in order, and the others must see what this one adds.
-  std::rotate(flags_.begin(), flags_.end() - 1, flags_.end());
+  std::ranges::rotate(flags_, flags_.end() - 1);
 }
 
 bool FlagSet::parse(std::vector<std::string> arguments) {

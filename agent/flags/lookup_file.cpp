@@ -32,7 +32,8 @@ class LookupReader {
     if (header_.row.cells.size() > most_columns)
       fail(header_.row.line, fmt::format("there are more than {} columns", most_columns));
     if (header_.device_columns.empty() && !header_.row.cells.empty()) take_first_column_as_device();
-    for (std::size_t column = 0; column < header_.row.cells.size(); ++column) add_field(column);
+    for (std::size_t column = 0; column < header_.row.cells.size(); ++column)
+      add_field(column, reading.columns);
     if (std::ranges::count(fields_, known_field) == 0) fields_.emplace_back(known_field);
   }
 
@@ -65,9 +66,16 @@ class LookupReader {
                  path_.string(), header_.row.line, printable(valid_prefix(*first, 64)));
   }
 
-  void add_field(std::size_t column) {
-    const std::string& title = header_.row.cells[column];
+  void add_field(std::size_t column, const std::vector<Column>& needed) {
+    const auto& titles = header_.row.cells;
+    std::string title = titles[column];
     if (title.empty() || std::ranges::count(header_.device_columns, column) > 0) return;
+    // It takes a query's spelling, unless one of the two is already matched exactly.
+    const auto alike = std::ranges::find_if(needed, [&](const Column& field) {
+      return same_title(field.name, title) && std::ranges::count(titles, field.name) == 0;
+    });
+    if (alike != needed.end() && std::ranges::count(needed, title, &Column::name) == 0)
+      title = alike->name;
     if (std::ranges::count(fields_, title) > 0)
       fail(header_.row.line, "two columns are named " + title);
     fields_.push_back(title);

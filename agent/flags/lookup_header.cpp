@@ -57,7 +57,7 @@ LookupHeader find_lookup_header(std::string_view text, const FieldList& device_f
     std::size_t rows = 0;
     read_csv(text, separator, [&](const CsvRow& row) {
       LookupHeader header{separator, row, find_device_columns(row, device_fields)};
-      if (!(has_hint && row.line == 1) && likelihood(header) > likelihood(best))
+      if ((!has_hint || row.line > 1) && likelihood(header) > likelihood(best))
         best = std::move(header);
       return ++rows < most_title_rows;
     });

@@ -49,6 +49,7 @@ class QueryMaker {
     query_.pauses_to_catch_up = !query_.given_lateness && !is_fleet;
     query_.max_lateness = query_.given_lateness.value_or(is_fleet ? reading.time_limits.max_offline
                                                                   : Query{}.max_lateness);
+    check();
     return query_;
   }
 
@@ -79,6 +80,20 @@ class QueryMaker {
     }
     if (reading.timezone && query_.window % 24h == 0ms && query_.slide % 24h == 0ms)
       query_.timezone = reading.timezone->name();
+  }
+
+  // The engine names the flag, which may have been a key in a file.
+  void check() const {
+    try {
+      check_query(query_);
+    } catch (const std::invalid_argument& error) {
+      const std::string message = error.what();
+      for (auto setting = settings_.rbegin(); setting != settings_.rend(); ++setting) {
+        if (message.starts_with("--" + setting->key + ":"))
+          throw UsageError(setting->place + message.substr(message.find(':')));
+      }
+      throw UsageError(fmt::format("query {}: {}", query_.name, message));
+    }
   }
 
   // What a weaker layer meant for another kind of window is no mistake.
@@ -121,12 +136,6 @@ std::vector<Query> make_queries(const Configuration& given, const ReadOptions& r
     settings.insert(settings.end(), given.settings.begin(), given.settings.end());
     std::ranges::stable_sort(settings, {}, &Setting::layer);
     queries.push_back(QueryMaker(name, settings).finish(reading));
-    try {
-      check_query(queries.back());
-    } catch (const std::invalid_argument& error) {
-      throw UsageError(given.queries.empty() ? error.what()
-                                             : fmt::format("[query.{}]: {}", name, error.what()));
-    }
   }
   return queries;
 }

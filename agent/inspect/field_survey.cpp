@@ -44,6 +44,11 @@ class Splitter {
   ValueFramer framer_;
 };
 
+bool is_output_of_an_agent(const Leaves& leaves) {
+  return leaves.size() > 2 && leaves[0].path == "type" && leaves[1].path == "source" &&
+         leaves[2].path == "generation";
+}
+
 std::string shortened(const std::string& text) {
   const std::string start = valid_prefix(text, 32);
   return start == text ? text : start + "...";
@@ -93,6 +98,9 @@ FieldSurvey::Purpose FieldSurvey::purpose_of(const Leaf& leaf, const Cast& cast)
   for (const auto& [role, name] : role_names) {
     if (has_role(leaf.slots & cast.slots, role)) return {name};
   }
+  const auto column = std::ranges::find(reading_.columns, leaf.path, &Column::name);
+  if (column != reading_.columns.end() && (column->is_label || leaf.type == Leaf::Type::text))
+    return {"used by a query"};
   if (has_role(leaf.slots, Role::time)) return {"an earlier --time-field is present", true};
   if (leaf.type == Leaf::Type::text) {
     if (has_role(leaf.slots, Role::message)) return {"the mark of a log line"};
@@ -107,8 +115,11 @@ FieldSurvey::Purpose FieldSurvey::purpose_of(const Leaf& leaf, const Cast& cast)
 
 void FieldSurvey::add(const Leaves& leaves, bool is_envelope) {
   const Cast roles = cast(leaves, is_envelope);
-  for (const Leaf& leaf : leaves) {
-    const auto [purpose, is_ignored] = purpose_of(leaf, roles);
+  const bool is_output = is_output_of_an_agent(leaves);
+  for (const Leaf& leaf : std::span(leaves).first(is_output ? 1 : leaves.size())) {
+    const auto [purpose, is_ignored] =
+        is_output ? Purpose{"the mark of an agent's output: only an archived record counts"}
+                  : purpose_of(leaf, roles);
     const std::string field = is_envelope ? leaf.shape + " (envelope)" : leaf.shape;
     Use* const use = uses_.find_or_add(field + '\0' + purpose);
     if (use == nullptr) continue;

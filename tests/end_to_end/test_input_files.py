@@ -39,7 +39,8 @@ def test_a_title_line_costs_only_itself():
     (TEXT.encode("utf-16")[:-1], "UTF-16 text is damaged"),
 ], ids=["cut", "trailing", "utf-16"])
 def test_a_file_that_breaks_off_fails_the_run_but_costs_nothing_else(tmp_path, content, cause):
-    done = run("replay", write(tmp_path / "broken", content), "-", stdin=encode(reading(0)), status=1)
-    assert f"{tmp_path / 'broken'}: the {cause}" in done.stderr
+    path = write(tmp_path / "broken", content)
+    done = run("replay", path, "-", stdin=encode(reading(0)), status=1)
+    assert f"{path}: the {cause}" in done.stderr
     found = counts(parse(done.stdout))
     assert found["d"] == 1 and found["Küche 🌡"] > 1000

@@ -1,230 +1,133 @@
-"""Watermarks, lateness and panes, shown by replay. `at` is the arrival time."""
+"""Every kind of window. Times are seconds after T0."""
 
 import json
 import random
+from collections import Counter
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 
 from support.program import replay, shared
-from support.records import (DAY, HOUR, MINUTE, T0, counts, epoch_ms, finals, group_by, panes,
-                             promise, reading, reasons, sides, tick, windows)
+from support.queries import spans
+from support.records import (DAY, HOUR, MINUTE, T0, encode, epoch_ms, now, panes, promise, reading,
+                             reasons, tick, windows)
 
 
-def test_a_window_includes_its_start_and_not_its_end():
-    output = replay([reading(0, 1), reading(59.999, 2), reading(60, 4)])
-    assert panes(output) == [(0, 0, "on_time", 3), (60, 0, "on_time", 4)]
+def test_the_cases_of_beam_flink_and_streaming_systems():
+    def by_window(record):
+        return [str(record.get(field)) for field in ("type", "name", "start", "end", "index")]
+
+    for case in json.loads(shared("cases/windows.json").read_text()):
+        found = sorted(replay(case["input"], *case["flags"]), key=by_window)
+        expected = sorted(case["output"], key=by_window)
+        assert len(found) == len(expected), case["name"]
+        for record, wanted in zip(found, expected):
+            assert {field: record.get(field) for field in wanted} == wanted, case["name"]
+            assert record.get("retract") == wanted.get("retract"), case["name"]
 
 
-def test_the_grid_goes_on_before_1970():
-    [pane] = replay([{"device": "d", "ts": -1, "x": 1}])
-    assert (pane["start"], pane["end"]) == (-60_000, 0)
+@pytest.mark.parametrize("size, slide, offset", [
+    (10, 10, 3), (10, 10, -3), (10, 10, 47), (60, 1, 0), (10, 4, 0), (7, 3, -1), (3, 10, 0),
+    (3, 10, 8)])
+@pytest.mark.parametrize("origin", [0, -T0 // 1000], ids=["today", "around-1970"])
+def test_a_reading_counts_in_each_window_that_holds_it(size, slide, offset, origin):
+    times = [origin + second for second in random.Random(1).choices(range(-80, 80), k=100)]
+    expected = Counter((start, start + size) for time in times
+                       for start in range(time - size + 1, time + 1)
+                       if (T0 // 1000 + start - offset) % slide == 0)
+    output = replay([reading(time) for time in times], "--window", f"{size}s", "--slide",
+                    f"{slide}s", "--window-offset", f"{offset}s", "--time-unit", "ms")
+    assert {span[:2]: span[-1] for span in spans(output)} == expected
+    assert not reasons(output)
 
 
-@pytest.mark.parametrize("newest, expected", [
-    (64.999, [(0, 0, "on_time", 3)]),
-    (65, [(0, 0, "on_time", 1), (0, 1, "late", 3)]),
-])
-def test_the_watermark_trails_the_newest_time_by_max_delay(newest, expected):
-    assert panes(replay([reading(0, 1), reading(newest, 0), reading(30, 2)]))[:-1] == expected
-
-
-def test_without_max_delay_only_promises_move_the_watermark():
-    output = replay([reading(0, 1), reading(HOUR, 0), reading(1, 2), promise(60), reading(2, 4)],
-                    "--max-delay", "off")
-    assert panes(output)[:-1] == [(0, 0, "on_time", 3), (0, 1, "late", 7)]
-
-
-def test_a_lower_promise_does_not_take_the_watermark_back():
-    output = replay([promise(60), promise(0), reading(30)])
-    assert panes(output) == [(0, 0, "late", 1)]
-
-
-def test_a_watermark_covers_all_series_of_its_device_and_no_other_device():
-    output = replay([reading(HOUR, name="other"), reading(0), reading(0, device="slow")],
-                    "--max-lateness", "0")
-    assert [side["record"]["device_id"] for side in sides(output)] == ["d"]
-    assert panes(output, "slow") == [(0, 0, "on_time", 1)]
-
-
-def test_an_upload_is_judged_by_the_watermark_before_it():
-    records = [reading(HOUR, 1), reading(0, 2)]
-    assert reasons(replay([records], "--max-lateness", "0")) == []
-    assert reasons(replay(records, "--max-lateness", "0")) == ["late"]
-
-
-def test_a_late_reading_revises_its_window_and_leaves_the_current_one():
-    output = replay([reading(10, 1, at=10), reading(70, 2, at=70), reading(30, 4, at=71)])
-    assert panes(output) == [(0, 0, "on_time", 1), (0, 1, "late", 5), (60, 0, "on_time", 2)]
-
-
-def test_an_upload_makes_one_late_pane_for_a_window():
-    output = replay([reading(0, 1), promise(60), [reading(1, 2), reading(2, 4)]])
-    assert panes(output) == [(0, 0, "on_time", 1), (0, 1, "late", 7)]
-
-
-@pytest.mark.parametrize("watermark, expected", [(89.999, []), (90, ["late"])])
-def test_a_window_expires_at_its_end_plus_max_lateness(watermark, expected):
-    output = replay([reading(0), promise(watermark), reading(1)], "--max-lateness", "30s")
-    assert (reasons(output), counts(output)) == (expected, {"d": 2 - len(expected)})
-
-
-def test_a_backlog_is_on_time_while_other_devices_are_live():
-    live = [reading(time, device="live", at=time) for time in range(0, 3 * HOUR, 30)]
-    backlog = [reading(time, time, at=3 * HOUR) for time in range(0, 3 * HOUR, 30)]
-    output = replay(live + backlog)
-    assert finals(output) == group_by(live + backlog)
-    assert {timing for _, _, timing, _ in panes(output)} == {"on_time"}
-
-
-def test_fast_and_slow_feeding_give_the_same_final_values():
-    rng = random.Random(3)
-    records = [reading(time + rng.randint(-90, 0), rng.randint(0, 99), rng.choice("abc"))
-               for time in range(600)]
-    for pace in (0, 1, 200):
-        paced = [{**record, "received_at": epoch_ms(600 + index * pace)}
-                 for index, record in enumerate(records)]
-        assert finals(replay(paced)) == group_by(records)
-
-
-def test_a_silent_device_gets_an_idle_pane_and_its_backlog_counts_next_day():
-    output = replay([reading(10, 1, at=10), [reading(20, 2, at=DAY), reading(DAY, 4)]])
-    assert panes(output) == [(0, 0, "idle", 1), (0, 1, "on_time", 3), (DAY, 0, "on_time", 4)]
-
-
-@pytest.mark.parametrize("arrival, due", [(10, 120), (500, 560)])
-def test_idle_counts_from_the_later_of_the_end_and_the_first_change(arrival, due):
-    uploads = [reading(10, 1, at=arrival), reading(11, 2, at=arrival + 30)]
-    assert panes(replay([*uploads, tick(due - 0.001)])) == [(0, 0, "on_time", 3)]
-    assert panes(replay([*uploads, tick(due)])) == [(0, 0, "idle", 3), (0, 1, "on_time", 3)]
-
-
-def test_an_idle_pane_is_repeated_only_after_a_change():
-    output = replay([reading(10, 1, at=10), tick(200), tick(400), reading(11, 2, at=500),
-                     tick(600), tick(900)])
-    assert panes(output) == [(0, 0, "idle", 1), (0, 1, "idle", 3), (0, 2, "on_time", 3)]
-
-
-def test_the_clock_of_a_replay_never_goes_back():
-    output = replay([tick(1000), reading(10, at=10), tick(1059)])
-    assert panes(output) == [(0, 0, "on_time", 1)]
-
-
-def test_with_no_idle_and_no_lateness_each_window_is_sent_once():
-    output = replay([reading(10, 1, at=10), reading(20, 2, at=HOUR), reading(70, 4, at=HOUR),
-                     reading(30, 8, at=HOUR)], "--idle", "off", "--max-lateness", "0")
-    assert panes(output) == [(0, 0, "on_time", 3), (60, 0, "on_time", 4)]
+def test_a_reading_is_late_only_once_all_its_windows_have_expired():
+    output = replay([reading(5, 1), promise(10), reading(6, 2), promise(15), reading(7, 4)],
+                    "--window", "10s", "--slide", "5s", "--max-lateness", "0")
+    assert spans(output) == [(0, 10, "on_time", 1), (5, 15, "on_time", 3)]
     assert reasons(output) == ["late"]
 
 
-def test_a_heartbeat_and_then_a_backlog_newest_first_all_count():
-    back = 6 * HOUR
-    backlog = [reading(back - step * 10 * MINUTE, at=back + step * MINUTE) for step in range(1, 36)]
-    uploads = [reading(0, at=0), reading(back, at=back), *backlog]
-    assert finals(replay(uploads)) == group_by(uploads)
+def local(zone, *when):
+    return datetime(*when, tzinfo=ZoneInfo(zone)).timestamp() - T0 / 1000
 
 
-@pytest.mark.parametrize("arrival, expected", [(599.999, []), (600, ["late"])])
-def test_a_first_upload_pauses_expiry_for_ten_minutes(arrival, expected):
-    assert reasons(replay([reading(0, at=0), reading(-HOUR, at=arrival)])) == expected
+@pytest.mark.parametrize("zone, day, hours", [
+    ("Europe/Berlin", (2024, 3, 31), 23), ("Europe/Berlin", (2024, 10, 27), 25),
+    ("Australia/Lord_Howe", (2024, 4, 7), 24.5), ("Asia/Kathmandu", (2024, 6, 1), 24),
+    ("America/Santiago", (2024, 9, 8), 23)])
+def test_a_local_day_runs_from_midnight_to_midnight(zone, day, hours):
+    start = local(zone, *day)
+    end = start + hours * HOUR
+    output = replay([reading(start - 0.001, 1), reading(start, 2), reading(end - 0.001, 4),
+                     reading(end, 8)], "--window", "1d", "--timezone", zone)
+    assert spans(output) == [(start - DAY, start, "on_time", 1), (start, end, "on_time", 6),
+                             (end, end + DAY, "on_time", 8)]
 
 
-@pytest.mark.parametrize("jump, expected", [(300, ["late"]), (300.001, [])])
-def test_a_jump_of_over_five_minutes_starts_a_pause(jump, expected):
-    output = replay([reading(0, at=0), reading(jump, at=HOUR), reading(-290, at=HOUR + 1)])
-    assert reasons(output) == expected
+def test_local_days_can_slide_and_start_at_another_hour():
+    def six(day):
+        return local("Europe/Berlin", 2024, 10, day, 6)
+
+    output = replay([reading(six(27) - 1)], "--window", "2d", "--slide", "1d",
+                    "--window-offset", "6h", "--timezone", "Europe/Berlin")
+    assert [span[:2] for span in spans(output)] == [(six(25), six(27)), (six(26), six(28))]
 
 
-def test_a_pause_does_not_revive_a_window_that_has_expired():
-    output = replay([reading(-HOUR, 1, at=0), reading(0, 0, at=1), reading(HOUR, 0, at=HOUR),
-                     reading(-HOUR, 2, at=HOUR + 1)])
-    assert (panes(output)[0], reasons(output)) == ((-HOUR, 0, "on_time", 1), ["late"])
+def test_sessions_merge_when_they_overlap_and_not_when_they_touch():
+    output = replay([reading(0, 1), reading(10, 2), reading(19.999, 4)], "--session-gap", "10s")
+    assert spans(output) == [(0, 10, "on_time", 1), (10, 29.999, "on_time", 6)]
 
 
-@pytest.mark.parametrize("second, expected", [(-HOUR, []), (-MINUTE, ["late"]), (400, ["late"])])
-def test_only_a_reading_far_behind_restarts_the_pause(second, expected):
-    output = replay([reading(0, at=0), reading(second, at=500), reading(-2 * HOUR, at=1000)])
-    assert reasons(output) == expected
+def test_a_late_reading_that_bridges_two_sent_sessions_retracts_both():
+    output = replay([reading(0, 1), reading(15, 2), promise(30), reading(8, 4)],
+                    "--session-gap", "10s")
+    assert spans(output[:2]) == [(0, 10, "on_time", 1), (15, 25, "on_time", 2)]
+    assert output[2:4] == [{**pane, "retract": True} for pane in output[:2]]
+    assert spans(output[4:]) == [(0, 25, "late", 7)]
 
 
-def test_a_lateness_given_by_flag_has_no_pause():
-    output = replay([reading(0, at=0), reading(-HOUR, at=1)], "--max-lateness", "5m")
-    assert reasons(output) == ["late"]
+def test_a_session_is_judged_after_merging():
+    output = replay([reading(20, 1), promise(25), reading(12, 2), reading(1, 4)],
+                    "--session-gap", "10s", "--max-lateness", "0")
+    assert (spans(output), reasons(output)) == ([(12, 30, "on_time", 3)], ["late"])
 
 
-def test_with_no_clock_nothing_expires_or_is_too_old():
-    assert counts(replay([reading(0), reading(300 * DAY), reading(1)])) == {"d": 3}
+def test_a_count_window_goes_out_at_its_last_reading_however_late():
+    output = replay([reading(DAY, 1), promise(DAY), reading(0, 2), reading(0, 8, device="e"),
+                     reading(5, 4)], "--count-window", 2, "--max-lateness", "0")
+    assert sorted((pane["device"], pane["index"], pane["timing"], pane["sum"]) for pane in output) \
+        == [("d", 0, "on_time", 3), ("d", 1, "flush", 4), ("e", 0, "flush", 8)]
+    assert not any("start" in pane or "end" in pane for pane in output)
 
 
-def test_a_forgotten_device_is_flushed_and_its_window_never_restarts():
-    output = replay([reading(10, 1, at=10), tick(2 * HOUR), reading(20, 2, at=2 * HOUR)],
-                    "--max-offline", "1h", "--idle", "off")
-    assert (panes(output), reasons(output)) == ([(0, 0, "flush", 1)], ["too_old"])
+def test_by_arrival_every_record_counts_whatever_its_own_time_says():
+    output = replay([reading(-30 * DAY, 1, at=1), reading(30 * DAY, 2, at=59),
+                     reading(0, 4, at=MINUTE), tick(2 * MINUTE), "oops"], "--time", "arrival")
+    assert panes(output) == [(0, 0, "on_time", 3), (MINUTE, 0, "on_time", 4)]
+    assert reasons(output) == ["invalid"]
 
 
-def test_a_device_is_kept_while_its_window_can_still_get_a_reading():
-    output = replay([reading(0, 1, at=0), reading(59, 2, at=HOUR + 59)],
-                    "--max-offline", "1h", "--idle", "off")
-    assert panes(output) == [(0, 0, "on_time", 3)]
+def test_live_the_clock_alone_closes_a_window_by_arrival(start_agent):
+    agent = start_agent("--time", "arrival", "--window", "100ms", "--idle", "off")
+    before = epoch_ms(now())
+    agent.upload(reading(now() + 30 * DAY))
+    [pane] = windows(agent.wait_for_output(1))
+    assert pane["timing"] == "on_time" and before < pane["end"] <= epoch_ms(now()) + 1
 
 
-def test_a_forgotten_device_with_nothing_unreported_sends_nothing_more():
-    output = replay([reading(10, at=10), tick(200), tick(2 * HOUR)], "--max-offline", "1h")
-    assert panes(output) == [(0, 0, "idle", 1)]
+def test_with_no_window_each_matching_record_goes_out_as_it_came():
+    large = reading(1, 60_000, at=2, payee={"name": "Zoë \"Z\"", "ids": [8121069193333309404]})
+    output = replay([reading(0, 5, at=0), large], "--window", "none", "--where", "value > 50000")
+    assert [(event["type"], event["device"], event["ts"], event["received_at"], event["record"])
+            for event in output] == [("event", "d", epoch_ms(1), epoch_ms(2), large)]
 
 
-def test_output_does_not_depend_on_the_number_of_shards():
-    rng = random.Random(4)
-    uploads = [reading(time - rng.expovariate(1 / 100), rng.random(), f"d{rng.randrange(20)}", time)
-               for time in range(3000)]
-
-    def output(shards):
-        records = replay(uploads, "--shards", shards, "--max-lateness", "1m")
-        return (sorted(windows(records), key=lambda pane: (pane["device"], pane["start"])),
-                sorted(json.dumps({**side, "seq": None}) for side in sides(records)))
-
-    assert output(1) == output(2) == output(7)
-
-
-def test_the_fields_of_a_pane_and_of_side_records():
-    pane, late, invalid = replay([reading(0, 21), reading(1, 22), promise(420), reading(1, 21.5),
-                                  "{oops}"], "--source", "edge-1", "--max-lateness", "5m",
-                                 "--shards", "1")
-    origin = {"source": "edge-1", "generation": "0"}
-    assert pane == {"type": "window", **origin, "query": "default", "device": "d", "name": "temp",
-                    "start": T0, "end": T0 + 60_000, "pane": 0, "timing": "on_time",
-                    "count": 2, "sum": 43, "min": 21, "max": 22, "mean": 21.5}
-    assert late.pop("seq") != invalid.pop("seq")
-    assert late == {"type": "side", **origin, "reason": "late", "query": "default",
-                    "watermark": epoch_ms(420), "record": reading(1, 21.5)}
-    assert invalid.pop("message")
-    assert invalid == {"type": "side", **origin, "reason": "invalid", "raw": "{oops}"}
-
-
-def test_each_reading_set_aside_has_a_side_record_with_its_own_seq():
-    output = replay([{"device": f"d{index}", "ts": epoch_ms(DAY), "received_at": T0, "a": 1, "b": 2}
-                     for index in range(20)], "--shards", "4")
-    assert sorted(side["record"]["name"] for side in output) == ["a"] * 20 + ["b"] * 20
-    assert len({side["seq"] for side in output}) == 40
-
-
-def test_only_the_chosen_aggregates_are_sent():
-    [pane] = replay([reading(0, -1), reading(1, -3)], "--aggregate", "max,mean")
-    assert (pane["max"], pane["mean"]) == (-1, -2)
-    assert not {"count", "sum", "min"} & set(pane)
-
-
-@pytest.mark.parametrize("name", ["book_fixed_perfect_watermark",
-                                  "book_fixed_heuristic_loses_the_9",
-                                  "flink_tumbling_side_output_at_boundary"])
-def test_published_examples_of_beam_and_flink(name):
-    cases = json.loads(shared("cases/windows.json").read_text())
-    [case] = [case for case in cases if case["name"] == name]
-    flags = [word for word in case["flags"] if word not in ("--panes", "accumulating")]
-
-    def by_window(records):
-        return sorted(records, key=lambda record: (record["type"], record.get("start", 0)))
-
-    actual, expected = by_window(replay(case["input"], *flags)), by_window(case["output"])
-    assert len(actual) == len(expected)
-    for record, fields in zip(actual, expected):
-        assert {field: record[field] for field in fields} == fields
+def test_live_a_pretty_printed_record_is_forwarded_at_once_as_one_line(start_agent):
+    agent = start_agent("--window", "none")
+    record = reading(0, message_id="m")
+    for _ in range(2):
+        agent.upload(encode(json.dumps(record, indent=2)))
+    agent.wait_for_output(1)
+    assert [event["record"] for event in agent.finish()] == [record]
