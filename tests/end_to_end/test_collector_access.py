@@ -1,6 +1,7 @@
 """TLS, credentials, proxies and compression on the way to a collector."""
 
 import socket
+from pathlib import Path
 
 import pytest
 
@@ -127,6 +128,7 @@ def test_secrets_show_nowhere_though_the_collector_quotes_them(start_agent, coll
                         "--upstream-credentials-file", secret_file("hush4"))
     assert trouble_of(agent) == "status 403: no: *** *** *** ***"
     assert collector.posts[0].path == "/ingest/hush1?password=hush2"
+    assert "hush" not in Path(f"/proc/{agent.process.pid}/cmdline").read_text()
     agent.stop()
     assert "hush" not in agent.log()
 
@@ -170,6 +172,20 @@ def test_a_proxy_with_a_password(start_agent, collector, authority, secret_file,
         assert counts(collector.wait_for_records(1)) == {"d0": 1}
         assert f"{method} " in proxy.log()
     assert "Proxy-Authorization" not in collector.posts[0].headers
+
+
+def test_a_refusal_is_heard_though_the_body_was_not_taken(start_agent):
+    with socket.create_server(("127.0.0.1", 0)) as hasty:
+        hasty.settimeout(TIMEOUT_SECONDS)
+        agent = start_agent("--upstream", f"http://127.0.0.1:{hasty.getsockname()[1]}",
+                            "--upstream-batch", "16MiB")
+        agent.upload(closed_windows(f"{index:0500}" for index in range(10_000)))
+        with hasty.accept()[0] as connection:
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            connection.recv(1)
+            connection.sendall(b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.0 401 No\r\n\r\nwho?")
+        trouble = wait_for(lambda: agent.status()["results"]["trouble"], "delivery to fail")
+    assert trouble == "status 401: who?"
 
 
 def test_a_redirect_is_not_followed(start_agent, collector, make_collector):
