@@ -95,6 +95,31 @@ def test_names_stay_text(start_agent, database):
     assert database.query("SHOW MEASUREMENTS") == [{"name": "tidemark"}]
 
 
+def test_group_fields_are_tags_and_an_empty_one_is_not_an_absent_one(start_agent, database):
+    agent = start_agent(*database.flags, "--group-by", "source", "--late-delay", "0",
+                        "--aggregate", "count,p99.9,distinct(device)")
+    agent.upload([reading(0, source="a b"), reading(0, source=""), reading(0)])
+    points = database.wait_for_points(3)
+    assert {point.get("tag_source") for point in points} == {"a b", '""', None}
+    assert {(point["distinct_device"], round(point["p99.9"])) for point in points} == {(1, 1)}
+
+
+def test_side_records_events_and_alerts_have_measurements(start_agent, database, tmp_path):
+    (tmp_path / "queries.toml").write_text('[query.raw]\nwindow = "none"\n'
+                                           '[query.hot]\nalert = "count > 1"\n')
+    record, broken = reading(0, note='a\n"b" \\', big=10**30), 'x=1, "\\'
+    agent = start_agent(*database.flags, "--config", tmp_path / "queries.toml")
+    agent.upload([record, record, *[broken] * 50, promise(60)])
+    side = database.wait_for_points(50, "tidemark_side")
+    assert {(point["reason"], json.loads(point["json"])["raw"]) for point in side} == {
+        ("invalid", broken)}
+    events = database.wait_for_points(2, "tidemark_event")
+    assert [json.loads(point["json"])["record"] for point in events] == [record, record]
+    alerts = database.wait_for_points(2, "tidemark_alert")
+    assert {(point["name"], point["count"], point["withdrawn"]) for point in alerts} == {
+        ("temp", 2, False), ("temp.big", 2, False)}
+
+
 def test_a_partial_write_parks_only_the_point_that_was_dropped(start_agent, missing_database):
     database = missing_database
     agent = start_agent(*database.flags, "--shards", "1")
@@ -113,14 +138,17 @@ def test_a_partial_write_parks_only_the_point_that_was_dropped(start_agent, miss
 
 
 def test_the_format_can_change_while_results_wait(start_agent, absent_collector, database):
-    away = start_agent("--upstream", absent_collector.url)
-    away.upload(closed_windows("a"))
-    away.kill()
+    for device, panes in (("a", "accumulating"), ("b", "discarding")):
+        away = start_agent("--upstream", absent_collector.url, "--panes", panes)
+        away.upload(closed_windows(device))
+        away.kill()
     start_agent(*database.flags)
+    other, = database.wait_for_points(1, "tidemark_other")
+    assert json.loads(other["json"])["device"] == "b"
     assert [point["device"] for point in database.wait_for_points(1)] == ["a"]
 
 
-def test_results_that_waited_for_influxdb_can_go_elsewhere(start_agent, missing_database, collector):
+def test_results_that_waited_can_go_elsewhere(start_agent, missing_database, collector):
     away = start_agent(*missing_database.flags)
     away.upload(closed_windows("a"))
     away.stop()
