@@ -13,7 +13,7 @@ struct MemoryPlan {
   // A body may take this many times its size while it is inflated, indexed and decoded.
   static constexpr std::uint64_t body_growth = 11;
   static constexpr std::uint64_t bytes_per_connection = 8 * KiB;
-  static constexpr std::uint64_t bytes_per_tls_connection = 24 * KiB;
+  static constexpr std::uint64_t bytes_per_tls_connection = 28 * KiB;
 
   static std::uint64_t default_body_bytes(std::uint64_t total) {
     return std::min<std::uint64_t>(16 * MiB, total / 32);

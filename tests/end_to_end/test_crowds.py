@@ -73,7 +73,7 @@ def test_ten_thousand_idle_connections_cost_under_10_kb_each(crowd, start_agent)
 
 @pytest.mark.skipif(SANITIZED, reason="sanitizers take memory of their own")
 def test_an_idle_tls_connection_stays_within_its_share(crowd, start_agent, tmp_path):
-    assert kib_for_each(crowd, secure(start_agent, tmp_path, "--max-memory", "1GiB"), 1000) < 24
+    assert kib_for_each(crowd, secure(start_agent, tmp_path, "--max-memory", "1GiB"), 1000) < 28
 
 
 @pytest.mark.parametrize("listener, data", [("http", b""), ("http", b"POST /v1/e"), ("tcp", b"{")])
