@@ -31,7 +31,8 @@ FieldList parse_fields(const std::string& text, bool may_join) {
 void add_field_flag(FlagSet& flags, const std::string& flag, std::string_view help,
                     FieldList& fields, bool may_join) {
   flags.add(
-      flag, "FIELDS", "", fmt::format("{} [{}]", help, comma_separated(fields.names)),
+      flag, "FIELDS", "",
+      fmt::format("{} [{}]", help, fields.names.empty() ? "none" : comma_separated(fields.names)),
       [&fields, may_join](const std::string& text) { fields = parse_fields(text, may_join); });
 }
 
@@ -61,6 +62,8 @@ void add_reading_flags(FlagSet& flags, EngineOptions& options) {
               options.rules.dedup = text == "off" ? 0ms : parse_duration(text);
             });
   add_field_flag(flags, "--records-field", "Holds an envelope's records", reading.records, false);
+  add_field_flag(flags, "--label-fields", "Yield no readings, nor does anything inside them",
+                 reading.labels, false);
   flags.add("--fields", "GLOBS", "", "The series to keep; !glob excludes [all]",
             [&](const std::string& text) { reading.series_globs = parse_list(text); });
   TimeLimits& limits = reading.time_limits;
@@ -70,6 +73,16 @@ void add_reading_flags(FlagSet& flags, EngineOptions& options) {
   flags.add("--max-offline", "DURATION|off", describe(limits.max_offline),
             "A record further behind is set aside",
             [&](const std::string& text) { limits.max_offline = parse_duration_or_off(text); });
+  flags.add("--bad-clock", "side|arrival", "",
+            "Set such a record aside, or use its arrival time [side]",
+            [&](const std::string& text) {
+              limits.stamps_bad_times = parse_choice(text, {"side", "arrival"}) == 1;
+            });
+  flags.add("--clock-skew", "off|correct", "",
+            "Shift an upload by arrival minus sent_at, if over a minute [off]",
+            [&](const std::string& text) {
+              reading.corrects_skew = parse_choice(text, {"off", "correct"}) == 1;
+            });
 }
 
 }  // namespace

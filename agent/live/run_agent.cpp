@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "agent/flags/lookup_file.hpp"
 #include "agent/live/servers.hpp"
 #include "agent/live/state_folder.hpp"
 
@@ -19,6 +20,13 @@ sigset_t block_signals() {
   for (const int awaited : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, awaited);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   return signals;
+}
+
+void reload_lookup(const AgentOptions& options, Pipeline& pipeline) {
+  if (options.lookup_path.empty()) return;
+  reload_or_keep("lookup table", [&] {
+    pipeline.replace_lookup(read_lookup_file(options.lookup_path, options.reading));
+  });
 }
 
 }  // namespace
@@ -46,6 +54,7 @@ int run_agent(const Arguments& arguments) {
   for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) {
     credentials.reload();
     servers.use(credentials);
+    reload_lookup(*options, pipeline);
     spdlog::info("reload finished");
   }
   servers.stop_reading();

@@ -21,7 +21,8 @@ std::string last_words(const Response& response) {
 }  // namespace
 
 Servers::Servers(const AgentOptions& options, Pipeline& pipeline)
-    : limits_(options.most_connections, options.buffer_bytes, options.read_timeout),
+    : segment_reading_(with_preset(options.reading, "segment")),
+ limits_(options.most_connections, options.buffer_bytes, options.read_timeout),
       admin_limits_(most_admin_connections, 2 * MiB, options.read_timeout),
       decoding_(options.decoding_bytes),
       admin_(pipeline, admin_loop_),
@@ -29,7 +30,7 @@ Servers::Servers(const AgentOptions& options, Pipeline& pipeline)
   std::vector<Listener::Target> http;
   std::vector<Listener::Target> tcp;
   for (auto left = usable_cores(); left > 0; --left) {
-    Core& core = cores_.emplace_back(options, pipeline.inlet(), decoding_);
+    Core& core = cores_.emplace_back(options, segment_reading_, pipeline.inlet(), decoding_);
     FrontEnd& front_end = core.front_end;
     http.push_back({&front_end.loop, [&](Peer peer) {
                       serve_http(front_end.loop, std::move(peer), limits_, core.events,

@@ -28,9 +28,9 @@ class Servers {
 
  private:
   struct Core {
-    Core(const AgentOptions& options, Inlet& inlet, Credits& decoding)
+    Core(const AgentOptions& options, const ReadOptions& segment, Inlet& inlet, Credits& decoding)
         : front_end(options.reading, inlet, decoding),
-          events(front_end, options.security.allowed_origins) {}
+          events(front_end, segment, options.security.allowed_origins) {}
 
     FrontEnd front_end;
     EventsHandler events;
@@ -40,6 +40,7 @@ class Servers {
               std::vector<Listener::Target> targets, ConnectionLimits& limits,
               Listener::Refusals refusals);
 
+  const ReadOptions segment_reading_;
   ConnectionLimits limits_;
   ConnectionLimits admin_limits_;  // Its own, so that it still answers when the others are spent.
   Credits decoding_;

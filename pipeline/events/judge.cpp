@@ -15,6 +15,14 @@ Reason judge_time(const Event& event, Time arrival, const TimeLimits& limits) {
   return Reason::none;
 }
 
+// A promise cannot be moved: it would then promise what its device never did.
+void stamp_bad_time(Event& event, Time arrival) {
+  if (event.set_aside == Reason::invalid || event.kind == Event::Kind::promise) return;
+  event.time = arrival;
+  event.stamped = true;
+  event.set_aside = Reason::none;
+}
+
 std::string explain(const Batch& batch, const Event& event, Time arrival) {
   if (event.set_aside == Reason::invalid) return std::string(batch.text(event.name));
   return fmt::format(
@@ -42,6 +50,7 @@ void judge(const Batch& batch, std::span<Event> events, Time arrival, const Time
     if (event.stamped) event.time = arrival;
     if (event.role == Event::Role::continues_record) event.set_aside = record_verdict;
     if (event.set_aside == Reason::none) event.set_aside = judge_time(event, arrival, limits);
+    if (event.set_aside != Reason::none && limits.stamps_bad_times) stamp_bad_time(event, arrival);
     if (event.role != Event::Role::opens_record) continue;
 
     record_verdict = event.set_aside;

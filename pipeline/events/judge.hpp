@@ -30,6 +30,7 @@ struct Receipt {
 struct TimeLimits {
   Duration max_future = 5min;
   Duration max_offline = std::chrono::days{7};
+  bool stamps_bad_times = false;  // Instead of setting their records aside.
 };
 
 // Stamps, and sets aside as future or too old, events of `batch` that arrived together.

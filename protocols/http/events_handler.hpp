@@ -1,29 +1,36 @@
 #pragma once
 
 #include "protocols/http/inflater.hpp"
+#include "protocols/influx/line_protocol_reader.hpp"
 #include "protocols/net/intake.hpp"
 
 namespace tidemark {
 
-// POST /v1/events, for one loop.
+// Uploads over HTTP, for one loop: /v1/events, and the APIs of Segment and InfluxDB.
 class EventsHandler final : public HttpHandler {
  public:
-  EventsHandler(FrontEnd& front_end, const std::vector<std::string>& allowed_origins)
-      : front_end_(front_end),
-        allowed_origins_(allowed_origins),
-        inflater_(front_end.options.max_body_bytes) {}
+  // Each must outlive the handler.
+  EventsHandler(FrontEnd& front_end, const ReadOptions& segment_options,
+                const std::vector<std::string>& allowed_origins);
 
   std::optional<Response> refuse(Request& request) override;
   void handle(Request& request, std::span<char> body,
               std::shared_ptr<Responder> responder) override;
 
  private:
-  // Adds the upload to the open batch, unless the response is a refusal.
-  Response read(Request& request, std::span<char> body);
+  enum class Api : std::uint8_t { none, events, segment, influx, influx_query };
+  static Api api_of(std::string_view path);
+
+  [[nodiscard]] std::optional<Response> check_token(Request& request, Api api) const;
+  // Each adds the upload to the open batch, unless the response is a refusal.
+  Response receive(Request& request, std::span<char> body);
+  Response read(const Request& request, Api api, std::span<char> text, Origin origin);
 
   FrontEnd& front_end_;
   const std::vector<std::string>& allowed_origins_;
   Inflater inflater_;
+  JsonReader segment_reader_;
+  LineProtocolReader line_reader_;
 };
 
 }  // namespace tidemark

@@ -24,7 +24,7 @@ bool match_loosely(std::string_view left, std::string_view right) {
 
 }  // namespace
 
-FieldRoles::FieldRoles(const ReadOptions& options) {
+FieldRoles::FieldRoles(const ReadOptions& options) : label_fields_(options.labels.names) {
   add(Role::device, options.device);
   add(Role::time, options.time);
   add(Role::name, options.name);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -36,6 +37,15 @@ class FieldRoles {
   [[nodiscard]] Slots slots_of(Role role) const { return by_role_[static_cast<std::size_t>(role)]; }
   // Those of the columns that are no readings.
   [[nodiscard]] Slots labels() const { return labels_; }
+  // Those that hold times, which are no readings either.
+  [[nodiscard]] Slots times() const {
+    return slots_of(Role::time) | slots_of(Role::sent_at) | slots_of(Role::received_at) |
+           slots_of(Role::watermark);
+  }
+  // Whether it is one of --label-fields, which need no slots.
+  [[nodiscard]] bool is_label(std::string_view path) const {
+    return std::ranges::find(label_fields_, path) != label_fields_.end();
+  }
   [[nodiscard]] Slots slots_of_field(std::string_view path) const;
   // The slot's own, and those joined to it by `+`.
   [[nodiscard]] Slots joined_with(int slot) const { return slots_[slot].joined; }
@@ -53,6 +63,7 @@ class FieldRoles {
   void add(Role role, const FieldList& fields);
   Slots add_slots(Role role, std::vector<std::string> parts, bool is_default);
 
+  std::vector<std::string> label_fields_;
   std::vector<Slot> slots_;
   Slots labels_ = 0;
   std::array<Slots, static_cast<std::size_t>(Role::message) + 1> by_role_{};

@@ -24,7 +24,8 @@ std::vector<Field::Word> words_of(std::string_view key) {
 }  // namespace
 
 Field& FieldTree::child(const Field& parent, std::string_view key) {
-  if (parent.is_ignored || parent.path.size() + key.size() > longest_name_bytes) return ignored_;
+  if (parent.is_ignored || parent.path.size() + key.size() > longest_name_bytes)
+    return parent.is_label ? ignored_label_ : ignored_;
   if (const auto found = by_place_.find({&parent, key}); found != by_place_.end())
     return *found->second;
 
@@ -33,6 +34,8 @@ Field& FieldTree::child(const Field& parent, std::string_view key) {
   if (!field.is_top_level) field.path = parent.path + '.';
   field.path += key;
   field.slots = roles_.slots_of_field(field.path);
+  field.is_label = parent.is_label || roles_.is_label(field.path);
+  field.yields_readings = !field.is_label && (field.slots & roles_.times()) == 0;
   field.key_words = words_of(key);
   by_place_.emplace(
       Place{&parent, std::string_view(field.path).substr(field.path.size() - key.size())}, &field);

@@ -15,6 +15,8 @@ struct Field {
   Slots slots = 0;
   bool is_top_level = false;
   bool is_ignored = false;
+  bool is_label = false;  // It is one of --label-fields, or inside one.
+  bool yields_readings = true;
   // What came first inside it, and next after it, the last time.
   Field* first = nullptr;
   Field* next = nullptr;
@@ -64,6 +66,7 @@ class FieldTree {
   const FieldRoles& roles_;
   Field root_;
   Field ignored_{.is_ignored = true};
+  Field ignored_label_{.is_ignored = true, .is_label = true, .yields_readings = false};
   std::deque<Field> fields_;
   boost::unordered_flat_map<Place, Field*, PlaceHash> by_place_;
 };

@@ -30,10 +30,12 @@ struct ReadOptions {
   FieldList value{{"value"}};
   FieldList id{{"message_id", "insert_id"}};
   FieldList records{{"events", "batch", "readings", "records", "metrics", "data"}};
+  FieldList labels;  // They yield no readings, nor does anything inside them.
   std::vector<std::string> series_globs;
   std::string default_device;
   TimeUnit time_unit = TimeUnit::automatic;
   std::optional<cctz::time_zone> timezone;
+  bool corrects_skew = false;
   TimeLimits time_limits;
   std::uint64_t max_body_bytes = 16 * MiB;
   std::uint64_t largest_storable_bytes = 4 * GiB;

@@ -6,6 +6,7 @@
 
 #include "pipeline/query/plan.hpp"
 #include "protocols/json/timestamp.hpp"
+#include "protocols/security/sender.hpp"
 
 namespace tidemark {
 namespace {
@@ -36,10 +37,12 @@ void RecordDecoder::begin_text(const Origin& origin, BatchBuilder& out) {
 [[gnu::flatten]] bool RecordDecoder::decode(const Record& record, const Record* envelope) {
   if (!note_arrival(record)) return false;
   if (!is_sound(record, "")) return false;
+  if (options_.corrects_skew) skew_ = find_skew(record, envelope);
   Label device;
   std::optional<Time> promise;
   if (!find_device(record, envelope, device) || !find_promise(record, promise)) return false;
-  const Label name = find_label(Role::name, record, envelope, joined_name_);
+  Label name = find_label(Role::name, record, envelope, joined_name_);
+  if (name.text.empty()) name.text = origin_.name;
   const Label id = find_label(Role::id, record, nullptr, joined_id_);
   const Slots labels = device.own_slots | name.own_slots | id.own_slots | roles_.labels();
   const auto* message = record.first_of(roles_.slots_of(Role::message));
@@ -78,6 +81,7 @@ void RecordDecoder::begin_text(const Origin& origin, BatchBuilder& out) {
 bool RecordDecoder::decode_envelope(Record& envelope) {
   if (!note_arrival(envelope)) return false;
   if (!is_sound(envelope, "in the envelope, ")) return false;
+  if (options_.corrects_skew) skew_ = find_skew(envelope, nullptr);
   std::optional<Time> promise;
   if (!find_promise(envelope, promise)) return false;
   std::erase_if(envelope.numbers, [](const auto& number) { return !number.field->is_top_level; });
@@ -114,6 +118,7 @@ bool RecordDecoder::decode_archived(const Archived& archived, const Record& reco
 void RecordDecoder::decode_archived(const Archived& archived, const Record& fields,
                                     std::string_view series, std::optional<double> value) {
   next_ = {.time = archived.time};
+  skew_ = {};
   begin_record(fields, nullptr, archived.device, archived.id);
   add_reading(series, value);
   end_record(std::nullopt);
@@ -180,7 +185,28 @@ inline bool RecordDecoder::find_device(const Record& record, const Record* envel
   if (device.text.empty()) device.text = origin_.device;
   const bool is_valid =
       !device.text.empty() && device.text.size() <= longest_name_bytes && !device.has_fraction;
-  return is_valid || fail_on_device(device.text);
+  if (!is_valid) return fail_on_device(device.text);
+  return origin_.sender == nullptr || may_write_as(device.text);
+}
+
+[[gnu::noinline]] bool RecordDecoder::may_write_as(std::string_view device) {
+  return origin_.sender->may_write_as(device) ||
+         fail("the sender's token or certificate is not for the device {}",
+              Scalar{.text = device, .type = Scalar::Type::text}.show());
+}
+
+// A smaller gap may be time on the way, and then the device's clock is the better one.
+[[gnu::noinline]] Duration RecordDecoder::find_skew(const Record& record, const Record* envelope) {
+  constexpr Duration longest_transit = 1min;
+  const Slots slots = roles_.slots_of(Role::sent_at);
+  const auto* found = envelope != nullptr ? envelope->first_of(slots) : nullptr;
+  if (found == nullptr) found = record.first_of(slots);
+  Time sent;
+  if (found == nullptr || archived_ != nullptr || !read_time(*found, sent)) return {};
+  arrival.used = true;
+  if (origin_.kind == Origin::Kind::replay && !arrival.time) return {};
+  const Duration skew = arrival.time.value_or(origin_.now) - sent;
+  return std::chrono::abs(skew) > longest_transit ? skew : Duration{};
 }
 
 [[gnu::noinline]] bool RecordDecoder::fail_on_device(std::string_view device) {
@@ -204,7 +230,7 @@ bool RecordDecoder::find_time(const Record& record, const Record* envelope, Even
                ? fail("no received_at, which --time arrival goes by in a replay")
                : fail("no time, and no received_at to stamp it with; set --time-field");
   }
-  if (archived_ == nullptr) return found == nullptr || read_time(*found, event.time);
+  if (archived_ == nullptr) return found == nullptr || read_device_time(*found, event.time);
   event.time = archived_->time;
   return true;
 }
@@ -212,7 +238,13 @@ bool RecordDecoder::find_time(const Record& record, const Record* envelope, Even
 bool RecordDecoder::find_promise(const Record& record, std::optional<Time>& promise) {
   const auto* found = record.first_of(roles_.slots_of(Role::watermark));
   promise.reset();
-  return found == nullptr || read_time(*found, promise.emplace());
+  return found == nullptr || read_device_time(*found, promise.emplace());
+}
+
+bool RecordDecoder::read_device_time(const Record::Found& found, Time& time) {
+  if (!read_time(found, time)) return false;
+  time += skew_;
+  return true;
 }
 
 bool RecordDecoder::read_time(const Record::Found& found, Time& time) {
@@ -289,7 +321,7 @@ void RecordDecoder::add_reading(std::string_view series, std::optional<double> v
 void RecordDecoder::end_record(const std::optional<Time>& promise) {
   const auto events = std::span(out_->batch().events).subspan(first_event_);
   if (!id_.empty()) {
-    const auto sent = epoch_ms(next_.stamped ? never : next_.time);
+    const auto sent = epoch_ms(next_.stamped ? never : next_.time - skew_);
     events[0].value = std::bit_cast<double>(hash_together(hash_of(id_), readings_digest_, sent));
   }
   if (events.empty() || !events.back().is_reading()) add(Event::Kind::filtered);

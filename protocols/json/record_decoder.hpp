@@ -8,6 +8,8 @@
 
 namespace tidemark {
 
+struct Sender;
+
 // What is known about uploads from outside their text.
 struct Origin {
   enum class Kind : std::uint8_t {
@@ -18,7 +20,9 @@ struct Origin {
 
   Kind kind = Kind::request;
   Time now{};
-  std::string_view device;  // For records that name none.
+  std::string_view device;         // For records that name none.
+  std::string_view name{};         // Likewise.
+  const Sender* sender = nullptr;  // If it is tied to devices.
 };
 
 // Works out what a record means: its device, its time and its readings.
@@ -72,8 +76,11 @@ class RecordDecoder {
   bool is_sound(const Record& record, std::string_view where);
   Slots own_labels(const Record& record);
   bool find_device(const Record& record, const Record* envelope, Label& device);
+  bool may_write_as(std::string_view device);
+  Duration find_skew(const Record& record, const Record* envelope);
   bool find_time(const Record& record, const Record* envelope, Event& event);
   bool find_promise(const Record& record, std::optional<Time>& promise);
+  bool read_device_time(const Record::Found& found, Time& time);
   bool read_time(const Record::Found& found, Time& time);
   bool find_value(const Record& record, const Record::Number*& value);
 
@@ -97,7 +104,8 @@ class RecordDecoder {
   const Archived* archived_ = nullptr;
   BatchBuilder* out_ = nullptr;
 
-  Event next_;  // The time and role of the record's next event.
+  Event next_;       // The time and role of the record's next event.
+  Duration skew_{};  // Added to the times that the record gives.
   std::size_t first_event_ = 0;
   std::string_view id_;
   std::uint64_t readings_digest_ = 0;

@@ -2,17 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
-#include "pipeline/query/field_value.hpp"
-
 namespace tidemark {
 namespace {
-
-bool may_be_switch(std::string_view text) {
-  const int first = *text.data() | 0x20;
-  return text.size() <= 5 && (first == 'o' || first == 't' || first == 'f');
-}
 
 // Half of a surrogate pair, as a cut emoji leaves, is valid syntax that no UTF-8 can hold.
 bool escapes_are_well_formed(std::string_view text) {
@@ -34,37 +25,9 @@ std::string show_token(std::string_view token) {
 }  // namespace
 
 RecordScanner::RecordScanner(const FieldRoles& roles, JsonIndex& index)
-    : roles_(roles),
-      index_(index),
-      never_readings_(roles.slots_of(Role::time) | roles.slots_of(Role::sent_at) |
-                      roles.slots_of(Role::received_at) | roles.slots_of(Role::watermark)),
-      tree_(std::make_shared<FieldTree>(roles)) {}
+    : roles_(roles), index_(index), filler_(roles), tree_(std::make_shared<FieldTree>(roles)) {}
 
-// The first five are forced inline, which keeps a value in registers from its text to its record.
-[[gnu::always_inline]] inline void RecordScanner::keep(const Field& field, Scalar value) {
-  Record& record = *record_;
-  Slots slots = field.slots;
-  if ((record.present & slots) != 0) [[unlikely]] {
-    slots = slots_won_by(field);
-    if (slots == 0) return;
-    record.naming &= ~slots;
-  }
-  record.present |= slots;
-  if (value.type <= Scalar::Type::number && !value.text.empty()) record.naming |= slots;
-  Record::Found& found = record.found[std::countr_zero(slots)];
-  found.value = value;
-  found.field = &field;
-  while ((slots &= slots - 1) != 0) record.found[std::countr_zero(slots)] = found;
-}
-
-[[gnu::always_inline]] inline void RecordScanner::add_number(const Field& field, double value) {
-  if (!field.is_ignored) {
-    record_->numbers.emplace_back() = {&field, value};
-  } else if (record_->problem.empty()) {
-    spoil(fmt::format("a number's key is longer than {} bytes", longest_name_bytes));
-  }
-}
-
+// The first three are forced inline, as the filler is.
 [[gnu::always_inline]] inline bool RecordScanner::scan_text(std::string_view token,
                                                             const Field& field) {
   std::string_view text(token.data() + 1, token.size() - 2);
@@ -73,18 +36,7 @@ RecordScanner::RecordScanner(const FieldRoles& roles, JsonIndex& index)
     if (!unescaped) return false;
     text = *unescaped;
   }
-
-  Decimal number;
-  const bool is_numeric = number.scan(text);
-  if (field.slots != 0) keep(field, {text, number, Scalar::Type::text, is_numeric});
-  if ((field.slots & never_readings_) != 0) return true;
-  if (is_numeric) {
-    // Text such as the hash 12e4567 only looks like a number.
-    if (const double reading = number.to_double(text); std::isfinite(reading))
-      add_number(field, reading);
-  } else if (may_be_switch(text)) {
-    if (const auto position = switch_position(text)) add_number(field, *position);
-  }
+  filler_.add_text(field, text);
   return true;
 }
 
@@ -92,14 +44,7 @@ RecordScanner::RecordScanner(const FieldRoles& roles, JsonIndex& index)
                                                               const Field& field) {
   Decimal number;
   if (!number.scan(token)) return fail_on_token(token);
-  if (field.slots != 0) keep(field, {token, number, Scalar::Type::number, true});
-  if ((field.slots & never_readings_) != 0) return true;
-  const double reading = number.to_double(token);
-  if (std::isfinite(reading)) {
-    add_number(field, reading);
-  } else {
-    spoil(fmt::format("{}: {} is too large for a number", field.path, show_token(token)));
-  }
+  filler_.add_number(field, token, number);
   return true;
 }
 
@@ -116,15 +61,13 @@ RecordScanner::RecordScanner(const FieldRoles& roles, JsonIndex& index)
 Token RecordScanner::scan(Token at, Record& record, int depth, bool may_be_envelope) {
   if (tree_->is_overgrown()) [[unlikely]]
     tree_ = std::make_shared<FieldTree>(roles_);
-  record.clear();
-  record_ = &record;
+  filler_.begin(record);
   list_slots_ = may_be_envelope ? roles_.slots_of(Role::records) : 0;
   return scan_object(at, tree_->root(), depth);
 }
 
 Token RecordScanner::check(Token at, int depth) {
-  discarded_.clear();
-  record_ = &discarded_;
+  filler_.begin(discarded_);
   return scan_value(at, tree_->ignored(), depth);
 }
 
@@ -141,7 +84,7 @@ Token RecordScanner::scan_object(Token at, Field& parent, int depth) {
       field = look_up(parent, *name, expected);
     }
     if (!field->is_ignored) expected = &field->next;
-    ++record_->fields;
+    ++filler_.record().fields;
     return scan_value(key + 2, *field, depth);
   });
 }
@@ -156,7 +99,7 @@ Token RecordScanner::scan_array(Token at, Field& parent, int depth) {
       field->position = position;
     }
     if (!field->is_ignored) expected = &field->next;
-    ++record_->fields;
+    ++filler_.record().fields;
     ++position;
     return scan_value(element, *field, depth);
   });
@@ -166,7 +109,7 @@ Token RecordScanner::scan_array(Token at, Field& parent, int depth) {
 // error, for an array that holds values but no object.
 Token RecordScanner::pass_over_list(Token at, Slots slots, int depth) {
   const char* const text = index_.text();
-  if (text[at[1]] == ']') record_->has_empty_list = true;
+  if (text[at[1]] == ']') filler_.record().has_empty_list = true;
   bool has_object = false;
   int open = 0;
   for (Token next = at; next < index_.end(); ++next) {
@@ -177,7 +120,7 @@ Token RecordScanner::pass_over_list(Token at, Slots slots, int depth) {
       ++open;
     } else if (character == '}' && --open == 0) {
       if (!has_object) break;
-      record_->lists.push_back({at, next + 1, slots, depth});
+      filler_.record().lists.push_back({at, next + 1, slots, depth});
       return next + 1;
     }
   }
@@ -187,7 +130,7 @@ Token RecordScanner::pass_over_list(Token at, Slots slots, int depth) {
 Token RecordScanner::scan_nested(Token at, Field& field, int depth) {
   if (depth > most_nesting_levels)
     return fail(fmt::format("nested more than {} levels deep", most_nesting_levels));
-  if (field.slots != 0) keep(field, {});
+  filler_.keep(field, {});
   if (index_.text()[*at] == '{') return scan_object(at, field, depth);
   const Slots list = field.slots & list_slots_;
   const Token after_list = list != 0 ? pass_over_list(at, list, depth) : nullptr;
@@ -196,7 +139,7 @@ Token RecordScanner::scan_nested(Token at, Field& field, int depth) {
 
 // The field was not the expected one. It will be the next time.
 Field* RecordScanner::look_up(Field& parent, std::string_view key, Field** expected) {
-  if (record_->fields > most_fields_per_record) return &tree_->ignored();
+  if (filler_.record().fields > most_fields_per_record) return &tree_->ignored();
   Field& field = tree_->child(parent, key);
   if (!field.is_ignored) *expected = &field;
   return &field;
@@ -209,33 +152,15 @@ std::optional<std::string_view> RecordScanner::unescape(std::string_view escaped
     fail("broken JSON: a string has a bad escape");
     return std::nullopt;
   }
-  spoil("a string has half of a surrogate pair");
+  filler_.spoil("a string has half of a surrogate pair");
   return escaped;
 }
 
 bool RecordScanner::scan_literal(std::string_view token, const Field& field) {
   if (token == "null") return true;
   if (token != "true" && token != "false") return fail_on_token(token);
-  if (field.slots != 0) keep(field, {.text = token, .type = Scalar::Type::boolean});
-  if ((field.slots & never_readings_) == 0) add_number(field, token == "true" ? 1 : 0);
+  filler_.add_boolean(field, token == "true");
   return true;
-}
-
-// Of two spellings of one default name, the same one wins in whichever order they come.
-Slots RecordScanner::slots_won_by(const Field& field) const {
-  Slots won = field.slots;
-  for (Slots taken = field.slots & record_->present; taken != 0; taken &= taken - 1) {
-    const int slot = std::countr_zero(taken);
-    const auto rank = [&](const Field& of) {
-      return std::pair<bool, std::string_view>(of.path != roles_.name_of(slot), of.path);
-    };
-    if (rank(*record_->found[slot].field) < rank(field)) won &= ~(Slots{1} << slot);
-  }
-  return won;
-}
-
-void RecordScanner::spoil(std::string problem) {
-  if (record_->problem.empty()) record_->problem = std::move(problem);
 }
 
 bool RecordScanner::fail_on_token(std::string_view token) {

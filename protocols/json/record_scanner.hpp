@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "protocols/json/record.hpp"
+#include "protocols/json/record_filler.hpp"
 
 namespace tidemark {
 
@@ -46,18 +46,13 @@ class RecordScanner {
   bool scan_literal(std::string_view token, const Field& field);
   std::optional<std::string_view> unescape(std::string_view escaped);
   Field* look_up(Field& parent, std::string_view key, Field** expected);
-  void keep(const Field& field, Scalar value);
-  [[nodiscard]] Slots slots_won_by(const Field& field) const;
-  void add_number(const Field& field, double value);
-  void spoil(std::string problem);
   bool fail_on_token(std::string_view token);
   Token fail_on_punctuation(Token at);
 
   const FieldRoles& roles_;
   JsonIndex& index_;
-  const Slots never_readings_;
+  RecordFiller filler_;
   std::shared_ptr<FieldTree> tree_;
-  Record* record_ = nullptr;
   Record discarded_;
   Slots list_slots_ = 0;
   std::string error_;

@@ -27,21 +27,28 @@ class Handshake final : public Connection {
             const std::function<void(Peer)>& serve)
       : Connection(loop, {std::move(socket)}, limits), hint_(hint), serve_(serve) {}
 
-  // A peer that has sent nothing costs no session yet.
-  void await_hello() {
+  void start() {
     loop_.idlers.join(*this);
     set_deadline(limits_.read_timeout);
-    socket_.async_receive(asio::buffer(buffer_.data(), 1), Socket::message_peek,
-                          while_open([this](ErrorCode error, std::size_t) {
-                            if (error) return;
-                            if (*buffer_.data() == handshake_record) return begin();
-                            write_all(hint_, [this](ErrorCode, std::size_t) { hang_up(); });
-                          }));
+    ErrorCode error;
+    if (!socket_.non_blocking(true, error)) await_hello();
   }
 
   void stop() override { close(); }
 
  private:
+  // A peer that has sent nothing costs no session yet.
+  void await_hello() {
+    socket_.async_wait(Socket::wait_read, [self = shared_from_this(), this](ErrorCode error) {
+      char first = 0;
+      if (!error) socket_.receive(asio::buffer(&first, 1), Socket::message_peek, error);
+      if (error == asio::error::would_block) return await_hello();
+      if (error) return;
+      if (first == handshake_record) return begin();
+      write_all(hint_, [this](ErrorCode, std::size_t) { hang_up(); });
+    });
+  }
+
   // Handshakes leave a quarter of the buffers to those who have got through.
   void begin() {
     if (!loop_.make_room(limits_.buffers, handshake_bytes + limits_.buffers.limit_bytes() / 4,
@@ -49,8 +56,6 @@ class Handshake final : public Connection {
       if (!is_overdue(Steady::now())) pause(room_poll, [this] { begin(); });
       return;
     }
-    ErrorCode error;
-    if (socket_.non_blocking(true, error)) return;
     tls_credit_ = limits_.buffers.take(handshake_bytes);
     loop_.holders.join(*this);
     context_ = loop_.credentials().tls;
@@ -77,7 +82,7 @@ class Handshake final : public Connection {
 
 void shake_hands(EventLoop& loop, Socket socket, ConnectionLimits& limits, const std::string& hint,
                  const std::function<void(Peer)>& serve) {
-  std::make_shared<Handshake>(loop, std::move(socket), limits, hint, serve)->await_hello();
+  std::make_shared<Handshake>(loop, std::move(socket), limits, hint, serve)->start();
 }
 
 }  // namespace tidemark

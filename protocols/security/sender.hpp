@@ -40,8 +40,9 @@ struct Sender {
   std::shared_ptr<const Credential> token;
   std::shared_ptr<const Credential> certificate;
 
-  [[nodiscard]] bool is_tied() const {
-    return (token && token->devices) || (certificate && certificate->devices);
+  // Null if it may write as any device.
+  [[nodiscard]] const Sender* if_tied() const {
+    return (token && token->devices) || (certificate && certificate->devices) ? this : nullptr;
   }
   [[nodiscard]] bool may_write_as(std::string_view device) const;
   // So that one sender's Idempotency-Keys cannot make duplicates of another's uploads.

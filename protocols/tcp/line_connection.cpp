@@ -114,12 +114,13 @@ class LineConnection final : public Connection {
     }
     BatchBuilder& builder = intake.builder();
     const auto start = builder.mark();
+    const Origin origin{.kind = Origin::Kind::stream, .now = now.wall, .sender = sender_.if_tied()};
     const bool was_full = buffer_.free_space().empty();
     {
       const auto reserved = front_end_.reserve_for(buffer_.text().size());
       buffer_.erase(0,
                     front_end_.reader.read_stream(buffer_.text(), sender_is_done_, stream_,
-                                                  {Origin::Kind::stream, now.wall, {}}, builder));
+                                                  origin, builder));
     }
     judge(builder.batch(), builder.events_since(start), now.wall, front_end_.options.time_limits,
           receipt_);

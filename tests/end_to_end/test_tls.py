@@ -11,6 +11,7 @@ from support.agent import agent_flags
 from support.authority import Authority
 from support.program import run
 from support.records import counts, encode, reading
+from support.sdks import run_sdk
 from support.tls import serving, trusting
 from support.waiting import wait_for
 from support.wire import Connection, bearer, request
@@ -72,6 +73,12 @@ def test_curl_can_send(start_secure, authority):
         ["curl", "-sS", "--noproxy", "*", "--cacert", authority.cert, "--data-binary", "@-", url],
         input=encode(reading(0)))
     assert json.loads(reply)["accepted"] == 1
+
+
+def test_close_notify_asks_for_the_receipt_too(start_secure, authority, token_file):
+    agent = start_secure(*token_file("secret"))
+    trust = {"NODE_EXTRA_CA_CERTS": authority.cert}
+    assert run_sdk("tls_lines.js", agent, "secret", "tcp", trust)["accepted"] == 1000
 
 
 def test_a_sender_without_tls_is_told_so(start_secure):
