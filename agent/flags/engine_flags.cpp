@@ -131,6 +131,18 @@ void finish_engine_options(EngineOptions& options) {
   }
 }
 
+std::vector<std::string> parse_file_command(FlagSet& flags,
+                                            const std::vector<std::string>& arguments,
+                                            EngineOptions& options) {
+  std::vector<std::string> paths;
+  flags.add_arguments("FILE", "JSON to read, in order; - is standard input", paths);
+  add_engine_flags(flags, options);
+  if (!flags.parse(arguments)) return {};
+  if (paths.empty()) throw UsageError("name a FILE to read, or - for standard input");
+  finish_engine_options(options);
+  return paths;
+}
+
 ReadOptions with_preset(ReadOptions reading, const std::string& name) {
   EngineOptions options{.reading = std::move(reading)};
   FlagSet flags("", "");

@@ -22,6 +22,11 @@ void add_engine_flags(FlagSet& flags, EngineOptions& options);
 // After parsing: works out what follows from several flags. Throws UsageError.
 void finish_engine_options(EngineOptions& options);
 
+// All of the above for a command that reads files. Returns them, or none after --help.
+std::vector<std::string> parse_file_command(FlagSet& flags,
+                                            const std::vector<std::string>& arguments,
+                                            EngineOptions& options);
+
 // `reading` with a preset's reading flags on top.
 ReadOptions with_preset(ReadOptions reading, const std::string& name);
 

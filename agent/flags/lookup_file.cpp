@@ -26,9 +26,7 @@ bool is_rounded(const std::string& id) {
 class LookupReader {
  public:
   LookupReader(const std::filesystem::path& path, const ReadOptions& reading)
-      : path_(path),
-        text_(read_text_file(path)),
-        header_(find_lookup_header(text_, reading.device)) {
+      : path_(path), text_(read_text_file(path)), header_(find_lookup_header(text_, reading)) {
     if (header_.row.cells.size() > most_columns)
       fail(header_.row.line, fmt::format("there are more than {} columns", most_columns));
     if (header_.device_columns.empty() && !header_.row.cells.empty()) take_first_column_as_device();
@@ -136,7 +134,13 @@ class LookupReader {
 
 std::shared_ptr<const LookupTable> read_lookup_file(const std::filesystem::path& path,
                                                     const ReadOptions& reading) {
-  return std::make_shared<const LookupTable>(LookupReader(path, reading).read());
+  auto table = std::make_shared<const LookupTable>(LookupReader(path, reading).read());
+  const auto& fields = table->columns();
+  if (std::ranges::find_first_of(fields, reading.columns, {}, {}, &Column::name) == fields.end()) {
+    spdlog::warn("{}: no query uses any of its fields, which are {}", path.string(),
+                 printable(fmt::to_string(fmt::join(fields, ", "))));
+  }
+  return table;
 }
 
 }  // namespace tidemark

@@ -26,12 +26,16 @@ std::vector<std::size_t> find_device_columns(const CsvRow& row, const FieldList&
   return {};
 }
 
-// A header names the device. Failing that it is the first row with several cells, as a title has
-// one.
-auto likelihood(const LookupHeader& header) {
+// A header names the device and the queries' fields. Failing that it is the first row with several
+// cells, as a title has one.
+auto likelihood(const LookupHeader& header, const ReadOptions& reading) {
   const auto& cells = header.row.cells;
   const bool is_wide = cells.size() > 1 + static_cast<std::size_t>(std::ranges::count(cells, ""));
-  return std::tuple(!header.device_columns.empty(), is_wide, !cells.empty(),
+  const auto needed = std::ranges::count_if(reading.columns, [&](const Column& field) {
+    return std::ranges::any_of(cells,
+                               [&](const auto& cell) { return same_title(cell, field.name); });
+  });
+  return std::tuple(needed + (header.device_columns.empty() ? 0 : 1), is_wide, !cells.empty(),
                     -static_cast<std::int64_t>(header.row.line), cells.size());
 }
 
@@ -48,7 +52,7 @@ bool same_title(std::string_view left, std::string_view right) {
   return letters(left) == letters(right);
 }
 
-LookupHeader find_lookup_header(std::string_view text, const FieldList& device_fields) {
+LookupHeader find_lookup_header(std::string_view text, const ReadOptions& reading) {
   constexpr std::string_view hint = "sep=";
   const auto first = text.substr(text.starts_with('"') ? 1 : 0);
   const bool has_hint = first.starts_with(hint);
@@ -56,8 +60,8 @@ LookupHeader find_lookup_header(std::string_view text, const FieldList& device_f
   for (const char separator : has_hint ? first.substr(hint.size(), 1) : ",;\t|") {
     std::size_t rows = 0;
     read_csv(text, separator, [&](const CsvRow& row) {
-      LookupHeader header{separator, row, find_device_columns(row, device_fields)};
-      if ((!has_hint || row.line > 1) && likelihood(header) > likelihood(best))
+      LookupHeader header{separator, row, find_device_columns(row, reading.device)};
+      if ((!has_hint || row.line > 1) && likelihood(header, reading) > likelihood(best, reading))
         best = std::move(header);
       return ++rows < most_title_rows;
     });

@@ -12,7 +12,7 @@ struct LookupHeader {
   std::vector<std::size_t> device_columns;  // Several for `a+b`; none if no title names the device.
 };
 
-LookupHeader find_lookup_header(std::string_view text, const FieldList& device_fields);
+LookupHeader find_lookup_header(std::string_view text, const ReadOptions& reading);
 
 // Whatever their letter case, spaces and punctuation.
 bool same_title(std::string_view left, std::string_view right);

@@ -10,15 +10,11 @@ namespace tidemark {
 
 int run_inspect(const Arguments& arguments) {
   EngineOptions options;
-  std::vector<std::string> paths;
   FlagSet flags("tidemark inspect",
                 "Shows how files are read, what is ignored, how disordered the records are, and "
                 "which --max-delay that calls for.");
-  flags.add_arguments("FILE", "JSON to read, in order of arrival; - is standard input", paths);
-  add_engine_flags(flags, options);
-  if (!flags.parse(arguments)) return EXIT_SUCCESS;
-  if (paths.empty()) throw UsageError("inspect needs a FILE, or - for standard input");
-  finish_engine_options(options);
+  const auto paths = parse_file_command(flags, arguments, options);
+  if (paths.empty()) return EXIT_SUCCESS;
 
   InputFiles files(paths);
   FieldSurvey survey(options.reading);

@@ -46,15 +46,11 @@ void print_summary(std::uint64_t records, const ShardStats& stats) {
 
 int run_replay(const Arguments& arguments) {
   EngineOptions options;
-  std::vector<std::string> paths;
   FlagSet flags("tidemark replay",
                 "Runs the engine over files. Results go to standard output, and a summary to "
                 "standard error.");
-  flags.add_arguments("FILE", "JSON to read, in order; - is standard input", paths);
-  add_engine_flags(flags, options);
-  if (!flags.parse(arguments)) return EXIT_SUCCESS;
-  if (paths.empty()) throw UsageError("replay needs a FILE, or - for standard input");
-  finish_engine_options(options);
+  const auto paths = parse_file_command(flags, arguments, options);
+  if (paths.empty()) return EXIT_SUCCESS;
 
   InputFiles files(paths);
   const auto side_file = open_side_output(options, flags);
