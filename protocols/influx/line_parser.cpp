@@ -93,8 +93,11 @@ void LineParser::begin_text(const char* end) {
   std::string_view token(at, end);
   while (is_blank(token.back())) token.remove_suffix(1);
   Decimal number;
-  if (!number.scan(token) || !number.is_integer)
-    return fail(token, "is not a timestamp; a space in a name needs a backslash before it");
+  if (!number.scan(token) || !number.is_integer) {
+    const bool has_return = std::string_view(at - 1, token.end()).find('\r') != std::string_view::npos;
+    return fail(token, has_return ? "has a carriage return, but only a line feed ends a line"
+                                  : "is not a timestamp; a space in a name needs a backslash before it");
+  }
   line_.timestamp = {token, number, Scalar::Type::number, true};
   return end;
 }

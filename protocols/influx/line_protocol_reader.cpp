@@ -27,7 +27,7 @@ const char* skip_to_line(const char* at, const char* end) {
     if (*at == '\n' || *at == ' ' || *at == '\t' || *at == '\r') {
       ++at;
     } else if (*at == '#') {
-      at = std::find(at, end, '\n');
+      at = std::find_if(at, end, [](char next) { return next == '\n' || next == '\r'; });
     } else if (std::string_view(at, end).starts_with(byte_order_mark)) {
       at += byte_order_mark.size();
     } else {
@@ -87,10 +87,11 @@ const char* LineProtocolReader::read_line(const char* at, BatchBuilder& out) {
     out.add_invalid(why, valid_prefix({at, end}, longest_raw_bytes));
     return end;
   };
-  const char* const end = parser_.parse(at);
-  if (end == nullptr) return reject(parser_.skip(at), parser_.problem());
+  const char* const parsed = parser_.parse(at);
+  const char* const end = parsed != nullptr ? parsed : parser_.skip(at);
   if (!is_all_utf8_ && !simdjson::validate_utf8(at, end - at))
     return reject(end, "the line is not UTF-8");
+  if (parsed == nullptr) return reject(end, parser_.problem());
 
   const Line& line = parser_.line();
   if (tree_->is_overgrown()) [[unlikely]]

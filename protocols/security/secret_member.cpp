@@ -36,7 +36,7 @@ std::optional<SecretMember> SecretMember::find(std::string_view text, std::strin
 
 std::string SecretMember::value() const {
   constexpr std::size_t longest_escape = 6;
-  if (quoted.size() > longest_escape * (TokenTable::longest_token_bytes + 1)) return {};
+  if (quoted.size() > longest_escape * (longest_token_bytes + 1)) return {};
   simdjson::dom::parser parser;
   std::string_view text;
   const bool is_broken = parser.parse(quoted.data(), quoted.size()).get(text) != simdjson::SUCCESS;

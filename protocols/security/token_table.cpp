@@ -20,9 +20,9 @@ std::string_view trim(std::string_view text) {
 
 // A heading, or a row from a spreadsheet, must not become a token that anyone could guess.
 void check_token(std::string_view token) {
-  if (token.size() > TokenTable::longest_token_bytes) {
+  if (token.size() > longest_token_bytes) {
     throw std::invalid_argument(
-        fmt::format("the token is longer than {} bytes", TokenTable::longest_token_bytes));
+        fmt::format("the token is longer than {} bytes", longest_token_bytes));
   }
   const auto is_plain = [](char character) {
     return character > ' ' && character <= '~' && character != '"' && character != ',' &&

@@ -6,12 +6,12 @@
 
 namespace tidemark {
 
+inline constexpr std::size_t longest_token_bytes = 1024;
+
 // The tokens of --token-file. Only their digests are kept and compared, so the time that a search
 // takes says nothing about any token.
 class TokenTable {
  public:
-  static constexpr std::size_t longest_token_bytes = 1024;
-
   // Each line is `TOKEN`, `TOKEN admin` or `TOKEN devices=ID,PREFIX*`, or a comment after `#`.
   // Throws std::invalid_argument, which names the line and never quotes it.
   explicit TokenTable(std::string_view text);

@@ -110,6 +110,7 @@ def test_a_forwarded_line_replays_as_the_same_readings(write):
     ('m v="open', "not closed"), ('m value="21,5"', "not a number"), ("m v=1 1.5", "timestamp"),
     ("m v=1 2 3", "timestamp"), ("m v=1 " + "9" * 30, "9999"), (b"m,a=\xff v=1", "UTF-8"),
     ('m s="\nforged value=1\n",v=NaN', "finite"), ('{"device": "d", "x": 1}', "/v1/events"),
+    ("m v=1 1\rm v=2 2", "line feed"), ("m v=1".encode("utf-16"), "UTF-8"),
     ("m" * 600 + " v=1", "longer than"), ("m " + "k" * 600 + "=1", "longer than"),
     ("m v=1" + ",v=1" * 10_000, "10000 fields")], ids=lambda value: repr(value)[:24])
 def test_a_broken_line_costs_only_itself(write, broken, cause):
