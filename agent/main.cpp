@@ -1,7 +1,9 @@
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "agent/commands.hpp"
 #include "agent/flags/usage_error.hpp"
@@ -14,14 +16,15 @@ constexpr int exit_wrong_usage = 2;
 
 int run(const Arguments& arguments) {
   const std::map<std::string, int (*)(const Arguments&)> commands{{"inspect", run_inspect},
-                                                                  {"reconcile", run_reconcile}, {"replay", run_replay},
+                                                                  {"reconcile", run_reconcile},
+                                                                  {"replay", run_replay},
                                                                   {"simulate", run_simulate},
                                                                   {"state", run_state}};
   if (arguments.empty() || arguments.front().starts_with('-')) return run_agent(arguments);
   const auto command = commands.find(arguments.front());
   if (command == commands.end()) {
     std::vector<std::string> names;
-    for (const auto& known : commands) names.push_back(known.first);
+    std::ranges::copy(std::views::keys(commands), std::back_inserter(names));
     throw UsageError("'" + arguments.front() + "' is not a command" +
                      suggest(arguments.front(), names));
   }

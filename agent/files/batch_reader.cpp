@@ -49,8 +49,8 @@ void BatchReader::hand_over(Receipt& receipt) {
 
     // With no arrival to go by, nothing is too old, and the future is what lies beyond the present.
     const bool has_arrival = clock->started();
-    const TimeLimits limits{reading_.time_limits.max_future,
-                            has_arrival ? reading_.time_limits.max_offline : forever};
+    TimeLimits limits = reading_.time_limits;
+    if (!has_arrival) limits = {.max_future = limits.max_future, .max_offline = forever};
     judge(batch, rest.first(events), has_arrival ? advance_clock(clock->wall) : present_, limits,
           receipt);
     if (has_arrival) *clock = clock_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "agent/flags/query_keys.hpp"
 #include "agent/flags/values.hpp"
@@ -88,9 +89,9 @@ class QueryMaker {
       check_query(query_);
     } catch (const std::invalid_argument& error) {
       const std::string message = error.what();
-      for (auto setting = settings_.rbegin(); setting != settings_.rend(); ++setting) {
-        if (message.starts_with("--" + setting->key + ":"))
-          throw UsageError(setting->place + message.substr(message.find(':')));
+      for (const Setting& setting : std::views::reverse(settings_)) {
+        if (message.starts_with("--" + setting.key + ":"))
+          throw UsageError(setting.place + message.substr(message.find(':')));
       }
       throw UsageError(fmt::format("query {}: {}", query_.name, message));
     }
@@ -132,9 +133,10 @@ std::vector<Query> make_queries(const Configuration& given, const ReadOptions& r
   auto tables = given.queries;
   if (tables.empty()) tables[Query{}.name];
   std::vector<Query> queries;
-  for (auto& [name, settings] : tables) {
-    settings.insert(settings.end(), given.settings.begin(), given.settings.end());
-    std::ranges::stable_sort(settings, {}, &Setting::layer);
+  for (const auto& [name, table] : tables) {
+    Settings settings = given.settings;
+    settings.insert(std::ranges::find(settings, Layer::command_line, &Setting::layer),
+                    table.begin(), table.end());
     queries.push_back(QueryMaker(name, settings).finish(reading));
   }
   return queries;

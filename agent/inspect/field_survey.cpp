@@ -106,6 +106,11 @@ FieldSurvey::Purpose FieldSurvey::purpose_of(const Leaf& leaf, const Cast& cast)
     if (has_role(leaf.slots, Role::message)) return {"the mark of a log line"};
     return {"text that no flag names", true};
   }
+  const auto holds_it = [&](const std::string& label) {
+    return (leaf.path + '.').starts_with(label + '.');
+  };
+  if (std::ranges::any_of(reading_.labels.names, holds_it))
+    return {"left out by --label-fields", true};
   const bool is_record = has_role(cast.slots, Role::device) && has_role(cast.slots, Role::time);
   if (cast.is_envelope && !(is_record && leaf.is_top_level))
     return {"only top-level numbers of an envelope with a device and time count", true};

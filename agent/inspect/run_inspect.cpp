@@ -9,17 +9,17 @@
 namespace tidemark {
 
 int run_inspect(const Arguments& arguments) {
-  EngineOptions options;
   FlagSet flags("tidemark inspect",
                 "Shows how files are read, what is ignored, how disordered the records are, and "
                 "which --max-delay that calls for.");
+  EngineOptions options;
   const auto paths = parse_file_command(flags, arguments, options);
   if (paths.empty()) return EXIT_SUCCESS;
 
-  InputFiles files(paths);
   FieldSurvey survey(options.reading);
   Findings findings(options.rules.queries.front());
   BatchReader reader(options.reading, [&](const Batch& batch) { findings.add(batch); });
+  InputFiles files(paths);
   auto path = paths.begin();
   files.read_each([&](const Read& read) {
     findings.begin_file(*path++);

@@ -21,13 +21,14 @@ def table(report, heading):
 def test_it_shows_which_field_plays_which_role():
     report = inspect({"deviceId": "d", "sentAt": 5, "rssi": -70, "batch": [
         {"@timestamp": epoch_ms(0), "time": "noon", "event": "buy", "price": "5", "hidden": 1,
-         "items": [{"kg": 1}, {"kg": 2}], "colour": "red", "note": None}]}, "--fields", "!*.hidden")
+         "items": [{"kg": 1}, {"kg": 2}], "colour": "red", "note": None, "os": {"build": 7}}]},
+        "--fields", "!*.hidden", "--label-fields", "os")
     assert {row[0]: row[1] for row in table(report, "Fields that are read")} == {
         "deviceId (envelope)": "the device", "sentAt (envelope)": "the time of sending",
         "batch (envelope)": "the records", "@timestamp": "the time", "event": "the name",
         "price": "a reading", "items.*.kg": "a reading"}
     ignored = {row[0]: row[3] for row in table(report, "Fields that are ignored")}
-    assert set(ignored) == {"time", "hidden", "colour", "note", "rssi (envelope)"}
+    assert set(ignored) == {"time", "hidden", "colour", "note", "os.build", "rssi (envelope)"}
     assert "--time-field" in ignored["time"] and "--fields" in ignored["hidden"]
     assert table(report, "Series") == [
         ["buy", "1", "no value"], ["buy.items.0.kg", "1", "1", "1"],
