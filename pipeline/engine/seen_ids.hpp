@@ -44,14 +44,14 @@ class SeenIds {
       bytes_ += bytes_per_id;
       return true;
     }
-    if (is_repeated_by(entry->second, seen)) return false;
+    if (!has_lapsed(entry->second, seen.arrival)) return false;
     entry->second = seen;
     return true;
   }
 
   [[nodiscard]] bool has_seen(const OfDevice& ids, std::uint64_t fingerprint, Seen seen) const {
     const auto entry = ids.find(fingerprint);
-    return entry != ids.end() && is_repeated_by(entry->second, seen);
+    return entry != ids.end() && !has_lapsed(entry->second, seen.arrival);
   }
 
   [[nodiscard]] bool over_budget() const { return bytes_ > budget_bytes_; }
@@ -71,9 +71,6 @@ class SeenIds {
  private:
   static constexpr std::uint64_t bytes_per_id = 36;
 
-  [[nodiscard]] bool is_repeated_by(Seen before, Seen now) const {
-    return before.time == now.time && !has_lapsed(before, now.arrival);
-  }
   // The extra second makes up for the rounding.
   [[nodiscard]] bool has_lapsed(Seen seen, std::uint32_t now) const {
     return retention_ == 0ms || std::chrono::seconds{now - seen.arrival} >= retention_ + 1s;

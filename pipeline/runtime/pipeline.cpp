@@ -92,6 +92,7 @@ void Pipeline::run_sequencer() {
         printable(query));
   }
 
+  inlet_.recovered_deliveries = sequencer_.request_keys().deliveries();
   writer_thread_.start();
   shards_ = std::make_unique<ShardThreads>(
       std::move(recovered.workers),

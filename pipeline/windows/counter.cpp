@@ -37,12 +37,12 @@ Reason Counter::add_to_grid(Group& group, HashedText key, Time time, const auto&
   SeriesTable& table = is_sliced ? group.slices->series : group.series;
   const Time end = is_sliced ? slice.bounds.end : slice.last_end;
   Series* series = table.find(key, state_.table.names());
-  Window* window = series != nullptr ? series->windows.find(end) : nullptr;
+  Window* window = series != nullptr ? state_.table.find_window(group, *series, end) : nullptr;
   if (window == nullptr || (has_sketches_ && !state_.has_room(group))) {
     if (!has_room(group, table, series, key) || slice.last_end <= group.floor)
       return Reason::over_limit;
     if (series == nullptr) series = &state_.table.find_or_add(group, table, key);
-    window = series->windows.find(end);
+    window = state_.table.find_window(group, *series, end);
     if (window == nullptr) window = &state_.table.add_window(group, *series, end);
   }
 
@@ -75,7 +75,7 @@ Reason Counter::add_to_earlier_windows(Group& group, HashedText key, Time first_
       continue;
     }
     if (series == nullptr) series = &state_.table.find_or_add(group, group.series, key);
-    Window* window = series->windows.find(end);
+    Window* window = state_.table.find_window(group, *series, end);
     if (window == nullptr) window = &state_.table.add_window(group, *series, end);
     add_to_window(group, *series, end, *window, more);
   }

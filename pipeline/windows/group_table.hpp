@@ -58,6 +58,14 @@ class GroupTable {
   Window remove_window(Group& group, Series& series, Time end);
   void remove_through(Group& group, SeriesTable& table, Time end);
   void remove_all(Group& group);
+  void settle_through(Group& group, Time end);
+  void add_settled(Group& group, Series& series, const SettledWindow& window);
+  // Wakes it if it is settled.
+  Window* find_window(Group& group, Series& series, Time end) {
+    Window* window = series.windows.find(end);
+    return window != nullptr || !group.watermark.has_passed(end) ? window
+                                                                 : wake(group, series, end);
+  }
   void erase_empty_series(Group& group);
 
   void change(Group& group, const Window& window, const auto& change) {
@@ -101,6 +109,8 @@ class GroupTable {
     }
   };
 
+  Window* wake(Group& group, Series& series, Time end);
+  void count_windows(Group& group, std::int64_t count, std::int64_t bytes);
   Shelf& shelf_of(const Group& group);
   void account(Group& group, std::int64_t bytes);
 

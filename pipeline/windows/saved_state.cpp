@@ -5,7 +5,7 @@ namespace {
 
 enum class Item : std::uint8_t { summary, group, windows, fleet_device };
 // What comes next in an item of windows. Those of a series follow its key.
-enum class Next : std::uint8_t { nothing, window, series, slices };
+enum class Next : std::uint8_t { nothing, window, series, slices, settled };
 
 void save_group(const Group& group, ByteWriter& write) {
   write(group.id, group.slices ? group.slices->built_through : long_ago);
@@ -26,14 +26,19 @@ void save_windows(Group& group, const NameTable& names, PartWriter& parts) {
   const auto save_table = [&](SeriesTable& table, Next kind) {
     for (Series& series : table) {
       write(kind, names.text(series.key));
-      series.windows.for_each(long_ago, beyond_all, [&](Time end, const Window& window) {
+      const auto save_window = [&](const auto&... fields) {
         if (parts.is_full()) {
           write(Next::nothing);
           begin_item()(kind, names.text(series.key));
         }
-        write(Next::window, end, window);
+        write(fields...);
         ++saved;
+      };
+      series.windows.for_each(long_ago, beyond_all, [&](Time end, const Window& window) {
+        save_window(Next::window, end, window);
       });
+      for (const SettledWindow& window : series.windows.settled())
+        save_window(Next::settled, window);
     }
   };
   save_table(group.series, Next::series);
@@ -46,21 +51,21 @@ bool load_windows(QueryState& state, ByteReader& reader, Group* group) {
   const auto before = reader.read<std::uint32_t>();
   const auto total = reader.read<std::uint32_t>();
   if (group != nullptr && group->windows != before) group = nullptr;
-  HashedText key{};
-  bool are_slices = false;
+  Series* series = nullptr;
   for (Next next{}; (next = reader.read<Next>()) != Next::nothing;) {
-    if (next != Next::window) {
-      key = HashedText::of(reader.read<std::string_view>());
-      are_slices = next == Next::slices;
-      continue;
+    if (next == Next::settled) {
+      const auto window = reader.read<SettledWindow>();
+      if (series != nullptr) state.table.add_settled(*group, *series, window);
+    } else if (next == Next::window) {
+      const auto end = reader.read<Time>();
+      auto window = reader.read<Window>();
+      if (series == nullptr) continue;
+      state.table.add_window(*group, *series, end, std::move(window));
+      group->unreported_from = std::min(group->unreported_from, end);
+    } else if (const auto key = HashedText::of(reader.read<std::string_view>()); group != nullptr) {
+      series = &state.table.find_or_add(
+          *group, next == Next::slices ? group->slices->series : group->series, key);
     }
-    const auto end = reader.read<Time>();
-    auto window = reader.read<Window>();
-    if (group == nullptr) continue;
-    Series& series =
-        state.table.find_or_add(*group, are_slices ? group->slices->series : group->series, key);
-    state.table.add_window(*group, series, end, std::move(window));
-    group->unreported_from = std::min(group->unreported_from, end);
   }
   return group != nullptr && group->windows == total;
 }

@@ -1,18 +1,46 @@
 #include "pipeline/windows/timeline.hpp"
 
+#include <utility>
+
 namespace tidemark {
 
+std::optional<SettledWindow> SettledWindow::of(Time end, const Window& window) {
+  const Totals& totals = window.totals;
+  const bool fits = std::in_range<std::uint32_t>(totals.readings) &&
+                    std::in_range<std::uint16_t>(window.panes_sent) &&
+                    (totals.values == 0 || totals.values == totals.readings);
+  if (!fits || window.has_unreported_changes() || totals.details || window.history)
+    return std::nullopt;
+  return SettledWindow{end,
+                       totals.sum,
+                       totals.min,
+                       totals.max,
+                       static_cast<std::uint32_t>(totals.readings),
+                       static_cast<std::uint16_t>(window.panes_sent),
+                       totals.values > 0};
+}
+
+Window SettledWindow::wake() const {
+  Window window{.panes_sent = panes_sent};
+  window.totals.sum = sum;
+  window.totals.min = min;
+  window.totals.max = max;
+  window.totals.readings = readings;
+  window.totals.values = has_values != 0 ? readings : 0;
+  return window;
+}
+
 Timeline::Place Timeline::search(Time time) {
-  if (!older_ || time >= older_->rbegin()->first) return {newest_end_, &newest_};
-  auto& [end, window] = *older_->upper_bound(time);
+  if (older_open() == 0 || time >= older_->open.rbegin()->first) return {newest_end_, &newest_};
+  auto& [end, window] = *older_->open.upper_bound(time);
   return {end, &window};
 }
 
 Window& Timeline::add(Time end, Window window) {
   if (!empty()) {
-    if (!older_) older_ = std::make_unique<absl::btree_map<Time, Window>>();
-    if (end < newest_end_) return older_->try_emplace(end, std::move(window)).first->second;
-    older_->try_emplace(older_->end(), newest_end_, std::move(newest_));
+    auto& open = older().open;
+    if (end < newest_end_) return open.try_emplace(end, std::move(window)).first->second;
+    open.try_emplace(open.end(), newest_end_, std::move(newest_));
   }
   newest_end_ = end;
   return newest_ = std::move(window);
@@ -23,17 +51,16 @@ Window Timeline::remove(Time end) {
     newest_end_ = long_ago;
     return std::exchange(newest_, {});
   }
+  auto& open = older_->open;
   const bool is_newest = end == newest_end_;
-  const auto place = is_newest            ? std::prev(older_->end())
-                     : end == first_end() ? older_->begin()
-                                          : older_->find(end);
+  const auto place = is_newest ? std::prev(open.end()) : open.find(end);
   Window window = std::move(place->second);
   if (is_newest) {
     newest_end_ = place->first;
     std::swap(window, newest_);
   }
-  older_->erase(place);
-  if (older_->empty()) older_.reset();
+  open.erase(place);
+  drop_older_if_empty();
   return window;
 }
 
@@ -41,6 +68,51 @@ Window& Timeline::extend(Time end, Time new_end) {
   if (end != newest_end_) return add(new_end, remove(end));
   newest_end_ = new_end;
   return newest_;
+}
+
+// Only at the back of the settled ones, where that is cheap.
+std::size_t Timeline::settle_through(Time end) {
+  if (older_open() == 0) return 0;
+  auto& [open, settled] = *older_;
+  const std::size_t before = settled.size();
+  const auto first = open.upper_bound(settled.empty() ? long_ago : settled.back().end);
+  auto next = first;
+  for (; next != open.end() && next->first <= end; ++next) {
+    const auto window = SettledWindow::of(next->first, next->second);
+    if (!window) break;
+    settled.push_back(*window);
+  }
+  open.erase(first, next);
+  return settled.size() - before;
+}
+
+Window* Timeline::wake(Time end) {
+  if (!older_ || end >= newest_end_) return nullptr;
+  auto& [open, settled] = *older_;
+  const auto found = std::ranges::lower_bound(settled, end, {}, &SettledWindow::end);
+  if (found == settled.end() || found->end != end) return nullptr;
+  Window& window = open.try_emplace(end, found->wake()).first->second;
+  settled.erase(found);
+  return &window;
+}
+
+std::size_t Timeline::drop_settled_through(Time end) {
+  if (!older_) return 0;
+  Settled& settled = older_->settled;
+  std::size_t dropped = 0;
+  for (; !settled.empty() && settled.front().end <= end; ++dropped) settled.pop_front();
+  if (4 * settled.size() < settled.capacity()) settled.shrink_to_fit();
+  drop_older_if_empty();
+  return dropped;
+}
+
+Timeline::Older& Timeline::older() {
+  if (!older_) older_ = std::make_unique<Older>();
+  return *older_;
+}
+
+void Timeline::drop_older_if_empty() {
+  if (older_->open.empty() && older_->settled.empty()) older_.reset();
 }
 
 }  // namespace tidemark

@@ -65,7 +65,7 @@ class TimerQueue {
 inline void put_in_fixed_order(std::vector<Group*>& groups) {
   std::ranges::sort(groups, {},
                     [](const Group* group) { return std::tie(group->hash, group->id); });
-  groups.erase(std::unique(groups.begin(), groups.end()), groups.end());
+  groups.erase(std::ranges::unique(groups).begin(), groups.end());
 }
 
 }  // namespace tidemark

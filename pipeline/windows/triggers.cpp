@@ -30,6 +30,8 @@ void Triggers::move_watermark(Group& group, const Watermark& next) {
     if (state_.query.late_delay > 0ms) send_unreported(group, next.expired_through, Timing::late);
     state_.table.remove_through(group, group.series, next.expired_through);
   }
+  if (passes && state_.query.kind == WindowKind::grid)
+    state_.table.settle_through(group, next.time);
   if (passes || expires) measure(group);
 }
 

@@ -19,16 +19,12 @@ struct SentPane {
 
 // The last word on --alert for some bounds.
 struct SentAlert {
-  // As wide as the number, so that no padding is stored.
-  enum class State : std::uint32_t {
-    withdrawn,
-    provisional,
-    confirmed
-  };  // NOLINT(performance-enum-size)
+  enum class State : std::uint8_t { withdrawn, provisional, confirmed };
 
   Bounds bounds;
   std::uint32_t number = 0;
   State state = State::withdrawn;
+  std::array<std::uint8_t, 3> unused{};  // It is stored byte for byte.
 };
 
 // What a window needs only as a session, or for retractions or alerts.

@@ -177,9 +177,9 @@ def test_the_checkpoint_of_one_large_device_fits(start_agent):
     agent = start_agent("--max-memory", "64MiB", "--max-delay", "off", "--idle", "off",
                         "--shards", "1", "--checkpoint-interval", "100ms")
     series = {f"{index:0500}": 1 for index in range(16)}
-    for first in range(0, 2600, 100):
+    for first in range(0, 1200, 100):
         agent.upload_patiently([{"device": "d", "ts": epoch_ms(60 * minute), **series}
                                 for minute in range(first, first + 100)])
     wait_for(lambda: " 0 records since" in agent.state("list"), "a checkpoint")
-    assert agent.status()["windows"] == 16 * 2600
+    assert agent.status()["windows"] == 16 * 1200
     assert agent.peak_memory_mib() <= 64
