@@ -41,7 +41,7 @@ def test_any_encoding_gives_the_same_fields(tmp_path, save):
 
 
 @pytest.mark.parametrize("text", LAYOUTS.values(), ids=LAYOUTS)
-def test_any_layout_gives_the_same_fields(tmp_path, text):
+def test_any_layout_gives_the_same_fields(tmp_path, text, outcome):
     assert tags_with(write(tmp_path / "sites.csv", text)) == EXPECTED
 
 
@@ -95,7 +95,7 @@ def sums_by_site(output):
 def reload(agent, path, text):
     write(path, text)
     agent.process.send_signal(signal.SIGHUP)
-    wait_for(lambda: "reload finished" in agent.log(), "the reload")
+    wait_for(lambda: outcome in agent.log(), "the reload")
 
 
 def test_each_reading_keeps_the_table_of_its_time_through_a_crash(start_agent, tmp_path):
@@ -103,7 +103,7 @@ def test_each_reading_keeps_the_table_of_its_time_through_a_crash(start_agent, t
     flags = ["--lookup", path, "--group-by", "device,site", "--idle", "off"]
     agent = start_agent(*flags)
     agent.upload(reading(0, 1))
-    reload(agent, path, "device,site\nd,second\n")
+    reload(agent, path, "device,site\nd,second\n", "the lookup table now has")
     agent.upload(reading(1, 2))
     agent.kill()
 
@@ -118,7 +118,6 @@ def test_each_reading_keeps_the_table_of_its_time_through_a_crash(start_agent, t
 def test_a_broken_file_at_a_reload_leaves_the_old_table(start_agent, tmp_path):
     path = write(tmp_path / "sites.csv", "device,site\nd,first\n")
     agent = start_agent("--lookup", path, "--group-by", "device,site")
-    reload(agent, path, "device,site\nd,a\nd,b\n")
-    assert "is repeated" in agent.log()
+    reload(agent, path, "device,site\nd,a\nd,b\n", "is repeated")
     agent.upload(reading(0, 1))
     assert sums_by_site(agent.finish()) == {"first": 1}
