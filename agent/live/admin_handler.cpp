@@ -6,13 +6,19 @@
 namespace tidemark {
 namespace {
 
-void write_delivery(JsonWriter& json, const PipelineStatus::Delivery& delivery) {
-  json.raw(R"({"waiting":)").number(delivery.waiting).raw(R"(,"parked":)").number(delivery.parked);
-  json.raw(R"(,"trouble":)");
-  (delivery.trouble.empty() ? json.raw("null") : json.text(delivery.trouble)).raw("}");
+// Ends the object that it is in.
+void write_trouble(JsonWriter& json, const std::string& trouble) {
+  json.raw(R"("trouble":)");
+  (trouble.empty() ? json.raw("null") : json.text(trouble)).raw("}");
 }
 
-std::string to_json(const PipelineStatus& status) {
+void write_delivery(JsonWriter& json, const PipelineStatus::Delivery& delivery) {
+  json.raw(R"({"waiting":)").number(delivery.waiting).raw(R"(,"parked":)").number(delivery.parked);
+  write_trouble(json.raw(","), delivery.trouble);
+}
+
+std::string to_json(const PipelineStatus& status,
+                    const std::optional<mqtt::Subscriber>& subscriber) {
   const ShardStats& shards = status.shards;
   JsonWriter json;
   json.raw(R"({"ready":)").raw(status.hindrance == Hindrance::none ? "true" : "false");
@@ -30,6 +36,7 @@ std::string to_json(const PipelineStatus& status) {
   json.raw(R"(},"dedup_horizon_ms":)").number(status.dedup_horizon.count());
   write_delivery(json.raw(R"(,"results":)"), status.streams[Stream::results]);
   write_delivery(json.raw(R"(,"side":)"), status.streams[Stream::side]);
+  if (subscriber) write_trouble(json.raw(R"(,"mqtt":{)"), subscriber->trouble());
   json.raw(R"(,"disk":{"used_bytes":)").number(status.disk_used_bytes);
   json.raw(R"(,"room_bytes":)").number(status.disk_room_bytes);
   json.raw(R"(,"hours_of_room":)")
@@ -63,7 +70,7 @@ void AdminHandler::handle(Request& request, std::span<char> /*body*/,
 
 Response AdminHandler::answer(std::string_view path) {
   if (path == "/healthz") return {200, "{\"healthy\":true}\n"};
-  if (path == "/status") return {200, to_json(pipeline_.status())};
+  if (path == "/status") return {200, to_json(pipeline_.status(), subscriber_)};
   if (path != "/readyz") return Response::error(404, "try /healthz, /readyz or /status");
   const Hindrance hindrance = pipeline_.inlet().lasting_hindrance;
   return hindrance == Hindrance::none ? Response{200, "{\"ready\":true}\n"}

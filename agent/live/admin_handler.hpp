@@ -2,6 +2,7 @@
 
 #include "pipeline/runtime/pipeline.hpp"
 #include "protocols/http/message.hpp"
+#include "protocols/mqtt/subscriber.hpp"
 #include "protocols/net/event_loop.hpp"
 
 namespace tidemark {
@@ -9,7 +10,9 @@ namespace tidemark {
 // /healthz, /readyz and /status.
 class AdminHandler final : public HttpHandler {
  public:
-  AdminHandler(Pipeline& pipeline, const EventLoop& loop) : pipeline_(pipeline), loop_(loop) {}
+  AdminHandler(Pipeline& pipeline, const std::optional<mqtt::Subscriber>& subscriber,
+               const EventLoop& loop)
+      : pipeline_(pipeline), subscriber_(subscriber), loop_(loop) {}
 
   std::optional<Response> refuse(Request& request) override;
   void handle(Request& request, std::span<char> body,
@@ -19,6 +22,7 @@ class AdminHandler final : public HttpHandler {
   Response answer(std::string_view path);
 
   Pipeline& pipeline_;
+  const std::optional<mqtt::Subscriber>& subscriber_;
   const EventLoop& loop_;
 };
 

@@ -76,6 +76,7 @@ void add_pipeline_flags(FlagSet& flags, AgentOptions& options, Given& given) {
 void add_all_flags(FlagSet& flags, AgentOptions& options, EngineOptions& engine, Given& given) {
   add_listener_flags(flags, options, given);
   add_security_flags(flags, options.security);
+  add_mqtt_flags(flags, options.mqtt);
   add_engine_flags(flags, engine);
   add_upstream_flags(flags, options.upstream, options.pipeline);
   add_pipeline_flags(flags, options, given);
@@ -145,6 +146,7 @@ std::optional<AgentOptions> parse_agent_options(const Arguments& arguments) {
   check_exposure("--http", options.http, options.security);
   check_exposure("--tcp", options.tcp, options.security);
   check_exposure("--admin", options.admin, options.security);
+  finish_mqtt_options(options.mqtt, engine.rules.source);
   finish_upstream_options(options.upstream, engine, options.pipeline);
 
   options.reading = engine.reading;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "agent/commands.hpp"
+#include "agent/live/mqtt_options.hpp"
 #include "agent/live/security_options.hpp"
 #include "agent/live/upstream_options.hpp"
 #include "protocols/net/address.hpp"
@@ -24,6 +25,7 @@ struct AgentOptions {
   std::uint64_t buffer_bytes = 0;
   std::uint64_t decoding_bytes = 0;
 
+  MqttOptions mqtt;
   UpstreamOptions upstream;
   std::filesystem::path state_folder;
 };

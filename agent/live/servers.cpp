@@ -25,8 +25,10 @@ Servers::Servers(const AgentOptions& options, Pipeline& pipeline)
  limits_(options.most_connections, options.buffer_bytes, options.read_timeout),
       admin_limits_(most_admin_connections, 2 * MiB, options.read_timeout),
       decoding_(options.decoding_bytes),
-      admin_(pipeline, admin_loop_),
+      admin_(pipeline, subscriber_, admin_loop_),
       admin_is_exposed_(options.admin && !options.admin->is_loopback()) {
+  if (const MqttOptions& mqtt = options.mqtt; mqtt.is_on)
+    subscriber_.emplace(mqtt.broker, mqtt.topics, options.reading, pipeline.inlet());
   std::vector<Listener::Target> http;
   std::vector<Listener::Target> tcp;
   for (auto left = usable_cores(); left > 0; --left) {
@@ -72,11 +74,13 @@ void Servers::use(const CredentialFiles& credentials) {
 
 void Servers::start() {
   for (Core& core : cores_) core.front_end.loop.start("front end");
+  if (subscriber_) subscriber_->start();
   admin_loop_.start("admin");
 }
 
 void Servers::stop_reading() {
   for (Core& core : cores_) core.front_end.loop.stop_reading();
+  if (subscriber_) subscriber_->stop();
   admin_loop_.stop_reading();
 }
 

@@ -10,7 +10,8 @@
 
 namespace tidemark {
 
-// The listeners, a front end for each core, and the admin port on a loop of its own.
+// The listeners, a front end for each core, any MQTT subscriber, and the admin port on a loop of
+// its own.
 class Servers {
  public:
   // Binds every port, and throws if it cannot. Connections wait until `start`.
@@ -45,6 +46,7 @@ class Servers {
   ConnectionLimits admin_limits_;  // Its own, so that it still answers when the others are spent.
   Credits decoding_;
   std::deque<Core> cores_;
+  std::optional<mqtt::Subscriber> subscriber_;
   EventLoop admin_loop_;
   AdminHandler admin_;
   const bool admin_is_exposed_;

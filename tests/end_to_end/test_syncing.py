@@ -1,14 +1,12 @@
 """When the agent writes and syncs, and what it does if a sync fails."""
 
-import os
-import shutil
-import subprocess
 import time
 
 import pytest
 
 from support.agent import folder_contents
 from support.records import closed_windows, counts, reading
+from support.tracing import traced
 from support.waiting import wait_for
 
 
@@ -19,16 +17,8 @@ def trace_path(tmp_path):
 
 @pytest.fixture
 def start_traced(start_agent, trace_path):
-    """Starts an agent whose syncs are traced. With -D the agent stays our own child."""
-    trial = ["strace", "-o", trace_path, "true"]
-    if not shutil.which("strace") or subprocess.run(trial).returncode:
-        pytest.skip("needs strace, and leave to trace")
-
     def start(*flags, faults=()):
-        # LeakSanitizer cannot run under a tracer.
-        options = os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
-        return start_agent(*flags, environment={"ASAN_OPTIONS": options}, wrapper=[
-            "strace", "-D", "-f", "-y", "-o", trace_path, "-e", "trace=fsync,fdatasync", *faults])
+        return start_agent(*flags, **traced(trace_path, *faults))
 
     return start
 
