@@ -49,8 +49,8 @@ def clickhouse(empty_server):
 def wait_for_rows(clickhouse, statement, expected):
     try:
         wait_for(lambda: sorted(clickhouse.select(statement)) == sorted(expected), "the rows")
-    finally:
-        assert sorted(clickhouse.select(statement)) == sorted(expected)
+    except AssertionError:
+        assert sorted(clickhouse.select(statement)) == sorted(expected)  # Shows the difference.
 
 
 def totals(groups):
@@ -128,8 +128,8 @@ def test_three_agents_through_crashes_give_exact_totals(start_agent, clickhouse,
     check()
     clickhouse.execute("OPTIMIZE TABLE tidemark.records FINAL")
     check()
-    assert clickhouse.select("SELECT DISTINCT query FROM tidemark.records WHERE retract") == [
-        ("sessions",)]
+    wait_for_rows(clickhouse, "SELECT DISTINCT query FROM tidemark.records FINAL WHERE retract",
+                  [("sessions",)])
 
 
 def test_a_new_generation_adds_to_the_old(start_agent, clickhouse, tmp_path):

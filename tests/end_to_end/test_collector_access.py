@@ -133,18 +133,19 @@ def test_secrets_show_nowhere_though_the_collector_quotes_them(start_agent, coll
     assert "hush" not in agent.log()
 
 
-def test_credentials_go_only_to_their_server(start_agent, collector, make_collector, secret_file):
-    other = make_collector()
-    other.come_up()
-    for side, flags, expected in [(collector, (), "Bearer abc"), (other, (), None),
-                                  (other, ("--side-output-header", "Authorization: own"), "own")]:
-        side.posts.clear()
-        agent = start_agent("--upstream", collector.url, "--side-output", side.url + "/side",
-                            "--upstream-credentials-file", secret_file("abc"), *flags)
-        agent.upload([reading(0), "broken"])
-        assert reasons(side.wait_for_records(1)) == ["invalid"]
-        agent.stop()
-        assert side.posts[0].headers["Authorization"] == expected
+@pytest.mark.parametrize("is_same_server, flags, expected", [
+    (True, (), "Bearer abc"),
+    (False, (), None),
+    (False, ("--side-output-header", "Authorization: own"), "own"),
+])
+def test_credentials_go_only_to_their_server(start_agent, collector, absent_collector, secret_file,
+                                             is_same_server, flags, expected):
+    upstream = collector if is_same_server else absent_collector
+    agent = start_agent("--upstream", upstream.url, "--side-output", collector.url + "/side",
+                        "--upstream-credentials-file", secret_file("abc"), *flags)
+    agent.upload([reading(0), "broken"])
+    assert reasons(collector.wait_for_records(1)) == ["invalid"]
+    assert collector.posts[0].headers["Authorization"] == expected
 
 
 @pytest.mark.parametrize("compression", ["gzip", "zstd"])

@@ -169,7 +169,7 @@ def test_nothing_is_acknowledged_before_it_is_synced(subscribe, broker, tmp_path
         if agent.process.poll():
             break
     assert agent.wait_for_exit() != 0 and "sync" in agent.log()
-    wait_for(lambda: broker.log().count("Client tidemark"), "the broker to notice")
+    wait_for(lambda: "client tidemark" in broker.log().lower(), "the broker to notice")
     assert broker.acknowledgements() == sent - 1
     assert counts(finish(subscribe(broker.url), broker)) == {"d": sent}
 
