@@ -3,6 +3,7 @@
 #include <csv.h>
 
 #include <memory>
+#include <utility>
 
 #include "pipeline/bytes.hpp"
 
@@ -17,9 +18,11 @@ struct Progress {
 void add_cell(void* bytes, std::size_t size, void* progress) {
   std::string_view cell(static_cast<const char*>(bytes), size);
   // The second is the no-break space that comes with text pasted from a page.
-  for (const std::string_view space : {" ", "\xC2\xA0", " "}) {
-    while (cell.starts_with(space)) cell.remove_prefix(space.size());
-    while (cell.ends_with(space)) cell.remove_suffix(space.size());
+  for (std::size_t before = 0; std::exchange(before, cell.size()) != cell.size();) {
+    for (const std::string_view space : {" ", "\xC2\xA0"}) {
+      if (cell.starts_with(space)) cell.remove_prefix(space.size());
+      if (cell.ends_with(space)) cell.remove_suffix(space.size());
+    }
   }
   static_cast<Progress*>(progress)->row.cells.emplace_back(cell);
 }

@@ -19,7 +19,8 @@ LAYOUTS = {
     "title": "Our devices, as of May\n\n" + CLEAN,
     "padded-title": "Device,,\n,,\n" + CLEAN + ",,\n",
     "letter-case": CLEAN.replace("device_id,site,floor", "Device ID,SITE,Floor"),
-    "spaces": ' device_id , site,floor\nd1\u00a0, "Köln, ""Süd""" , 1\n007 ,north ,\n',
+    "spaces": ' device_id , site,floor\n\u00a0 \u00a0d1\u00a0, "Köln, ""Süd""" , 1\n'
+              "007 ,north ,\n",
     "device-last": ',site,floor,device\n0,"Köln, ""Süd""",1,d1\n1,north,,007\n',
     "other-device-title": "Sites\n" + CLEAN.replace("device_id", "serial"),
     "a-cell-says-device": CLEAN.replace("device_id", "serial") + "d9,device,\n",
@@ -41,7 +42,7 @@ def test_any_encoding_gives_the_same_fields(tmp_path, save):
 
 
 @pytest.mark.parametrize("text", LAYOUTS.values(), ids=LAYOUTS)
-def test_any_layout_gives_the_same_fields(tmp_path, text, outcome):
+def test_any_layout_gives_the_same_fields(tmp_path, text):
     assert tags_with(write(tmp_path / "sites.csv", text)) == EXPECTED
 
 
@@ -92,7 +93,7 @@ def sums_by_site(output):
     return {pane["tags"]["site"]: pane["sum"] for pane in windows(output)}
 
 
-def reload(agent, path, text):
+def reload(agent, path, text, outcome):
     write(path, text)
     agent.process.send_signal(signal.SIGHUP)
     wait_for(lambda: outcome in agent.log(), "the reload")
