@@ -3,7 +3,7 @@
 import pytest
 
 from support.program import replay
-from support.records import DAY, HOUR, T0, counts, epoch_ms, now, panes, promise, reading
+from support.records import DAY, HOUR, T0, counts, epoch_ms, now, panes, promise, reading, reasons
 from support.routes import Outcome
 
 CORRECT = ("--clock-skew", "correct")
@@ -37,6 +37,11 @@ def test_a_promise_shifts_with_its_upload():
     assert panes(output) == [(0, 0, "on_time", 1), (0, 1, "late", 2)]
 
 
+def test_a_retry_is_a_duplicate_although_it_shifts_by_another_amount():
+    retries = [upload([reading(0, message_id="m")], 0, arrives) for arrives in (HOUR, DAY)]
+    assert counts(replay(retries, *CORRECT)) == {"d": 1}
+
+
 def test_a_phone_that_is_years_ahead_counts_at_the_right_time(start_agent):
     agent = start_agent("--window", "1ms", *CORRECT)
     before = now()
@@ -45,6 +50,14 @@ def test_a_phone_that_is_years_ahead_counts_at_the_right_time(start_agent):
     after = now()
     [counted] = seconds(agent.finish())
     assert before - 101 <= counted <= after - 99
+
+
+def test_a_bad_time_can_take_that_of_its_arrival():
+    records = [reading(-30 * DAY, at=10, other=2), reading(DAY, at=20), reading(25, at=30),
+               promise(DAY, at=40), reading(26, at=50), {"device": "d", "ts": "soon"}]
+    output = replay(records, "--window", "1ms", "--max-lateness", "0", *STAMP)
+    assert seconds(output) == [10, 20, 25, 26, 10]
+    assert reasons(output) == ["invalid"]  # Not `late`, so the promise moved no watermark.
 
 
 def test_the_reply_counts_it_as_stamped_and_a_retry_is_a_duplicate(start_agent):
