@@ -79,7 +79,7 @@ double ExactWindow::distinct(std::size_t field) const {
     if (text != Series::absent) texts.push_back(text);
   }
   std::ranges::sort(texts);
-  return static_cast<double>(std::unique(texts.begin(), texts.end()) - texts.begin());
+  return static_cast<double>(texts.size() - std::ranges::unique(texts).size());
 }
 
 }  // namespace tidemark::reconcile

@@ -82,7 +82,7 @@ std::optional<double> merged_distinct(std::size_t field, const Parts& parts) {
     is_estimate = is_estimate || more.is_estimate;
   }
   std::ranges::sort(hashes);
-  hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
+  hashes.erase(std::ranges::unique(hashes).begin(), hashes.end());
   if (!is_estimate && hashes.size() <= DistinctSketch::most_exact) return hashes.size();
   HyperLogLog registers;
   for (const std::uint64_t hash : hashes) registers.add(hash);

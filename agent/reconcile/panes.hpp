@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 
 #include "agent/reconcile/checked_query.hpp"
@@ -26,8 +27,8 @@ struct ReportedPane {
   std::uint64_t number = 0;
   bool retracts = false;
   bool replaces_earlier = false;
-  std::vector<double> values;  // One for each metric.
-  std::optional<Sketches> sketches;
+  std::vector<double> values;          // One for each metric.
+  std::unique_ptr<Sketches> sketches;  // Null without --sketches.
 };
 
 using PanesByKey = std::map<Key, std::vector<ReportedPane>>;

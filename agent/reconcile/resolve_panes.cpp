@@ -23,7 +23,7 @@ std::map<Span, Parts> join_overlapping(const std::map<Span, Parts>& sessions) {
 
 Resolution resolve(const Query& query, std::vector<ReportedPane>& panes) {
   // Each pane then follows all that could cancel or replace it.
-  std::ranges::stable_sort(panes, std::greater{}, [](const ReportedPane& pane) {
+  std::ranges::sort(panes, std::greater{}, [](const ReportedPane& pane) {
     return std::tie(pane.span, pane.origin, pane.number, pane.retracts);
   });
   Resolution resolution;

@@ -119,7 +119,7 @@ ReportedPane read_window(const CheckedQuery& query, Json record) {
     pane.values.push_back(optional_field<double>(record, metric.column).value_or(none));
   }
   if (const auto sketches = optional_field<Json>(record, "sketches")) {
-    pane.sketches = read_sketches(query, *sketches);
+    pane.sketches = std::make_unique<Sketches>(read_sketches(query, *sketches));
   }
   return pane;
 }

@@ -112,10 +112,10 @@ TEST(QuantileSketch, DoesNotDependOnTheOrderOfAddsAndMerges) {
 
 TEST(QuantileSketch, RefusesImpossibleStoredBytes) {
   const std::string good = stored(quantiles_of({1, 2}));
-  const std::string length = good.substr(0, 4);
-  const std::string first = good.substr(4, 8);
-  for (const std::string& bad :
-       {good.substr(0, 19), length + first + first, length + first + std::string(8, '\xFF')}) {
+  const std::string one_bucket = good.substr(0, 12);
+  const std::array bads{good.substr(0, 19), one_bucket + good.substr(4, 8),
+                        one_bucket + std::string(8, '\xFF')};
+  for (const std::string& bad : bads) {
     EXPECT_THROW(loaded<QuantileSketch>(bad), std::runtime_error);
   }
 }
