@@ -39,7 +39,7 @@ class Tidemark(Contestant):
             *("--upstream", f"http://{LOOPBACK}:{site.collector_port}/"),
             *_query_flags(site),
             *(_tls_flags(site) if site.workload.transport is Transport.TLS else []),
-            *(["--device-field", "device_id"] if site.workload.upload_format == "influx" else []),
+            *(["--device-field", "device_id"] if site.workload.upload_format else []),
         ]
 
     def probe(self, site: Site) -> None:

@@ -35,7 +35,7 @@ WORKLOADS = {
         *(Workload(shape, shape) for shape in _SHAPES),
         Workload("tcp", "batched", Transport.TCP),
         Workload("replay", "batched", Transport.FILE),
-        Workload("influx", "batched", upload_format="influx"),
+        Workload("influx", "batched", upload_format="influx-values"),
         Workload("tls", "batched", Transport.TLS),
         Workload("sliding", "history", queries=(Query(window=600),)),
         Workload("sessions", "bursts", queries=(Query(window=20, slide=20, session_gap=5),)),

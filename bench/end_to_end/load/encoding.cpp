@@ -77,8 +77,7 @@ std::string influx_upload(std::span<const Record> records) {
   fmt::memory_buffer lines;
   const fmt::appender out(lines);
   for (const Record& record : records) {
-    fmt::format_to(out, "{},device_id={},fw=1.3.2,region=eu-west", measurement,
-                   device_name(record.device));
+    fmt::format_to(out, "m,device_id={},fw=1.3.2,region=eu-west", device_name(record.device));
     char separator = ' ';
     for (const Reading& reading : record.readings) {
       fmt::format_to(out, "{}{}={}", separator, series_names[reading.series], decimal(reading));
@@ -89,10 +88,24 @@ std::string influx_upload(std::span<const Record> records) {
   return fmt::to_string(lines);
 }
 
+// One line for each reading, so that the series have the names that they have in JSON.
+std::string influx_values_upload(std::span<const Record> records) {
+  std::string lines;
+  for (const Record& record : records) {
+    for (const Reading& reading : record.readings) {
+      lines += fmt::format("{},device_id={},fw=1.3.2,region=eu-west value={} {}\n",
+                           series_names[reading.series], device_name(record.device),
+                           decimal(reading), record.time.time_since_epoch().count());
+    }
+  }
+  return lines;
+}
+
 }  // namespace
 
 std::string encode_upload(std::span<const Record> records, const Shape& shape, Format format) {
-  return format == Format::json ? json_upload(records, shape) : influx_upload(records);
+  if (format == Format::json) return json_upload(records, shape);
+  return format == Format::influx ? influx_upload(records) : influx_values_upload(records);
 }
 
 std::string encode_promise(std::size_t device, Time watermark) {

@@ -11,9 +11,9 @@
 
 namespace tidemark::load {
 
-enum class Format : std::uint8_t { json, influx };
+enum class Format : std::uint8_t { json, influx, influx_values };
 
-// Line protocol has one form only, so it ignores the shape's style and framing.
+// Line protocol ignores the shape's style and framing.
 std::string encode_upload(std::span<const Record> records, const Shape& shape, Format format);
 
 std::string encode_promise(std::size_t device, Time watermark);

@@ -15,9 +15,6 @@ namespace tidemark::load {
 
 using Time = std::chrono::sys_time<std::chrono::milliseconds>;
 
-// In line protocol, each series is a field of this.
-inline constexpr std::string_view measurement = "m";
-
 inline constexpr std::array<std::string_view, 4> series_names{"temperature", "humidity",
                                                               "power.voltage", "power.current"};
 

@@ -38,6 +38,8 @@ void serve(const Shape& shape, Workload& workload) {
 }
 
 int run(int argc, char** argv) {
+  const std::map<std::string, Format> formats{
+      {"json", Format::json}, {"influx", Format::influx}, {"influx-values", Format::influx_values}};
   std::string shape = "batched";
   std::string format = "json";
   std::string grow = "devices";
@@ -50,7 +52,7 @@ int run(int argc, char** argv) {
   app.footer(std::string(command_help));
   app.option_defaults()->always_capture_default();
   app.add_option("--shape", shape, "The uploads to build")->check(CLI::IsMember(named_shapes()));
-  app.add_option("--format", format, "Their format")->check(CLI::IsMember({"json", "influx"}));
+  app.add_option("--format", format, "Their format")->check(CLI::IsMember(formats));
   app.add_option("--scale", scale, "Multiplies the workload")->check(CLI::PositiveNumber);
   app.add_option("--grow", grow, "What --scale multiplies")
       ->check(CLI::IsMember({"devices", "readings"}));
@@ -64,8 +66,7 @@ int run(int argc, char** argv) {
   const Shape scaled = named_shapes().at(shape).scaled(dimension, scale);
   std::vector<Query> queries(query_texts.size());
   std::ranges::transform(query_texts, queries.begin(), parse_query);
-  Workload workload =
-      build_workload(scaled, format == "json" ? Format::json : Format::influx, queries, seed);
+  Workload workload = build_workload(scaled, formats.at(format), queries, seed);
   workload.readings.tls = workload.promises.tls = tls;
   serve(scaled, workload);
   return 0;

@@ -36,7 +36,7 @@ void Totals::Readings::add(const Aggregates& more) {
 
 Totals::Aggregates Totals::Readings::finish() {
   std::ranges::sort(users);
-  aggregates.users = std::unique(users.begin(), users.end()) - users.begin();
+  aggregates.users = std::ranges::unique(users).begin() - users.begin();
   if (!values.empty()) {
     std::ranges::sort(values);
     aggregates.p50 = values[(values.size() * 50 - 1) / 100];
@@ -91,8 +91,7 @@ void Totals::receive_pane(simdjson::dom::element result) {
   if (std::string_view(result["type"]) != "window") throw std::runtime_error("not a window");
   const auto query = std::ranges::find(queries_, std::string_view(result["query"]), &Query::name);
   if (query == queries_.end()) throw std::runtime_error("no such query");
-  std::string_view name = result["name"];
-  if (name.starts_with(measurement)) name.remove_prefix(measurement.size() + 1);
+  const std::string_view name = result["name"];
   const std::int64_t start = result["start"];
   const auto found =
       windows_.find(Key{&*query, query->is_fleet ? "" : std::string_view(result["device"]), name,
