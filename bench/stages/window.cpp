@@ -8,7 +8,7 @@ namespace {
 
 struct CountingSink final : ResultSink {
   bool put(const Pane& pane) override {
-    readings += pane.totals.readings;
+    readings += static_cast<std::int64_t>(pane.totals.readings);
     return true;
   }
   void put(const Alert& /*alert*/) override {}
