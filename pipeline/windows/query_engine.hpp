@@ -63,6 +63,7 @@ class QueryEngine {
   void note_clock_step(const Clock& clock);
   void restart_groups_ahead();
   void step_to(const Clock& clock);
+  void change_shelved(Group& group, const auto& change);
   void pass_shared_watermark();
   [[nodiscard]] Duration next_shared_move(Time wall_at_zero) const;
   void fire_timers(Duration now);

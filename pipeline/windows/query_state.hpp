@@ -46,6 +46,9 @@ struct QueryState {
 
   [[nodiscard]] bool has_room(const Group& group) const { return !is_full() && !is_capped(group); }
   [[nodiscard]] bool is_full() const { return used_bytes() >= budget_bytes + borrowed_bytes; }
+  [[nodiscard]] bool is_overfull() const {
+    return used_bytes() / 9 * 8 >= budget_bytes + borrowed_bytes;
+  }
   // One device may not take the room of the others.
   [[nodiscard]] bool is_capped(const Group& group) const;
   [[nodiscard]] std::uint64_t used_bytes() const {
@@ -59,7 +62,9 @@ struct QueryState {
   }
 
   [[nodiscard]] Watermark shared_watermark() const {
-    return {fleet->time, fleet->time - query.max_lateness};
+    // With no clock nothing is too old, and `auto` lateness lasts until it is.
+    const bool never_expires = !clock.started() && query.max_lateness == max_offline;
+    return {fleet->time, never_expires ? long_ago : fleet->time - query.max_lateness};
   }
 
   [[nodiscard]] std::uint32_t generation_of_newcomers() const {

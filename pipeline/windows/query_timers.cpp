@@ -69,6 +69,16 @@ void QueryEngine::step_to(const Clock& clock) {
   fire_timers(clock.elapsed);
 }
 
+// Retractions and alerts remember each pane, and every group's panes may fall due at once.
+void QueryEngine::change_shelved(Group& group, const auto& change) {
+  state_.table.change_in_place(group, [&] {
+    const std::uint64_t bytes_before = group.accounted_bytes;
+    change();
+    if (group.accounted_bytes > bytes_before && state_.is_overfull()) evictor_.release(group);
+    tidy(group);
+  });
+}
+
 void QueryEngine::pass_shared_watermark() {
   const Watermark next = state_.shared_watermark();
   due_.clear();
@@ -76,10 +86,7 @@ void QueryEngine::pass_shared_watermark() {
   state_.expiring.take_due(next.expired_through.time_since_epoch(), due_);
   put_in_fixed_order(due_);
   for (Group* group : due_) {
-    state_.table.change_in_place(*group, [&] {
-      triggers_.move_watermark(*group, next);
-      tidy(*group);
-    });
+    change_shelved(*group, [&] { triggers_.move_watermark(*group, next); });
     if (!is_spent(*group)) continue;
     state_.table.take(*group);
     evictor_.erase(*group);
@@ -111,7 +118,7 @@ void QueryEngine::fire_timers(Duration now) {
 void QueryEngine::fire_timer(Group& group, Duration now) {
   const Duration ends_at = forget_at(group);
   const bool has_indexes = state_.query.kind == WindowKind::count;
-  state_.table.change_in_place(group, [&] {
+  change_shelved(group, [&] {
     if (state_.fleet) group.watermark = state_.shared_watermark();
     if (Watermark next = group.watermark; next.pause_ends <= std::min(now, ends_at)) {
       next.end_pause(state_.query);
@@ -123,7 +130,6 @@ void QueryEngine::fire_timer(Group& group, Duration now) {
       group.dormant = true;
       group.watermark.pause_ends = forever;
     }
-    tidy(group);
   });
   if (ends_at <= now && !has_indexes) {
     state_.table.take(group);

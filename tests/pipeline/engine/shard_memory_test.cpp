@@ -26,6 +26,8 @@ class ShardMemoryTest : public testing::Test, ResultSink {
     ++set_aside[std::string(record.device.substr(0, 5))];
   }
 
+  ResultSink& sink() { return *this; }
+
   void send(const std::string& device, Duration at, const std::string& fields = R"("v":1)") {
     now = std::max(now, at);
     const auto text =
@@ -79,6 +81,34 @@ TEST_F(ShardMemoryTest, OneDeviceCannotTakeTheRoomOfOthers) {
     send("greedy", 0s, fmt::format(R"("series-{}":1)", series));
   EXPECT_GT(set_aside["greed"], 0);
   EXPECT_EQ(flushes, 0);
+}
+
+TEST_F(ShardMemoryTest, ABacklogBeyondADevicesShareCountsWhole) {
+  Rules patient = rules;
+  patient.queries[0].max_lateness = 24h;
+  Shard small(patient, 0, sink());
+  for (Duration at = 0s; at < 20h; at += 10s) {
+    const auto text = fmt::format(R"({{"device":"d","ts":{},"v":1}})", epoch_ms(start + at));
+    small.apply({start + 20h}, read_upload(reader, text, start + 20h));
+  }
+  EXPECT_LT(small.stats().state_bytes, rules.state_bytes);
+  small.close_windows();
+  EXPECT_EQ(counts.size(), 20h / 10s);
+  EXPECT_TRUE(set_aside.empty());
+}
+
+TEST_F(ShardMemoryTest, PanesThatFallDueTogetherStayWithinTheBudget) {
+  Rules retracting = rules;
+  retracting.queries[0].panes = PaneMode::retracting;
+  Shard small(retracting, 0, sink());
+  for (int device = 0; device < 100; ++device) {
+    const auto text = fmt::format(R"({{"device":"d{}","ts":{},"v":[1,2,3,4,5,6,7,8,9]}})", device,
+                                  epoch_ms(start));
+    small.apply({start}, read_upload(reader, text, start));
+  }
+  small.apply({start + 5min, 5min}, {});
+  EXPECT_EQ(counts.size(), 900);
+  EXPECT_LT(small.stats().state_bytes, rules.state_bytes * 9 / 8);
 }
 
 TEST_F(ShardMemoryTest, RecordsThatDifferOnlyALittleAreNoDuplicates) {
