@@ -56,7 +56,8 @@ void CollectorFlags::check(const std::string& destination) const {
   if (!is_url(destination)) {
     if (!any_given()) return;
     throw UsageError(fmt::format(
-        "{0} needs a URL to use compression, credentials, headers, certificates or a proxy", flag_));
+        "{0} needs a URL to use compression, credentials, headers, certificates or a proxy",
+        flag_));
   }
   if (!proxy_ && !proxy_credentials_file_.empty())
     throw UsageError(fmt::format("{0}-proxy-credentials-file needs {0}-proxy", flag_));

@@ -22,7 +22,7 @@ std::string last_words(const Response& response) {
 
 Servers::Servers(const AgentOptions& options, Pipeline& pipeline)
     : segment_reading_(with_preset(options.reading, "segment")),
- limits_(options.most_connections, options.buffer_bytes, options.read_timeout),
+      limits_(options.most_connections, options.buffer_bytes, options.read_timeout),
       admin_limits_(most_admin_connections, 2 * MiB, options.read_timeout),
       decoding_(options.decoding_bytes),
       admin_(pipeline, subscriber_, admin_loop_),

@@ -26,8 +26,9 @@ std::optional<std::string> device_of(const Request& request) {
 
 // Stands in for an Idempotency-Key. No header can begin so.
 std::string key_of_body(std::span<char> body, Precision precision) {
-  const auto digest = XXH3_128bits_withSeed(
-      body.data(), body.size(), hash_together(static_cast<int>(precision.unit), precision.multiple));
+  const auto digest =
+      XXH3_128bits_withSeed(body.data(), body.size(),
+                            hash_together(static_cast<int>(precision.unit), precision.multiple));
   return fmt::format("\n{:x} {:x}", digest.high64, digest.low64);
 }
 

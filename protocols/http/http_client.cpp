@@ -129,7 +129,8 @@ void HttpClient::connect() {
       if (const int status = read_reply(true).status; status >= 300)
         throw std::runtime_error(fmt::format("status {}", status));
     } catch (const std::runtime_error& error) {
-      throw std::runtime_error(fmt::format("the proxy {}: {}", access_.proxy->text(), error.what()));
+      throw std::runtime_error(
+          fmt::format("the proxy {}: {}", access_.proxy->text(), error.what()));
     }
   }
   if (url_.uses_tls) stream_.start_tls(*tls_, url_.address.host);

@@ -45,10 +45,11 @@ Response answer_influx_query(const Request& request, std::string_view form) {
 Response influx_reply(const Receipt& receipt) {
   if (receipt.invalid == 0) return {204, "", version};
   const auto first = std::ranges::find(receipt.errors, Reason::invalid, &Receipt::Error::reason);
-  const std::string message = fmt::format(
-      "{}unable to parse {} of {} lines{}", receipt.all_invalid() ? "" : "partial write: ",
-      receipt.invalid, receipt.accepted + receipt.set_aside,
-      first == receipt.errors.end() ? "" : ": " + first->message);
+  const std::string message =
+      fmt::format("{}unable to parse {} of {} lines{}",
+                  receipt.all_invalid() ? "" : "partial write: ", receipt.invalid,
+                  receipt.accepted + receipt.set_aside,
+                  first == receipt.errors.end() ? "" : ": " + first->message);
   JsonWriter json;
   json.raw(R"({"code":"invalid","error":)").text(message).raw(R"(,"message":)").text(message);
   return {400, json.raw(",").raw(to_json(receipt).substr(1)).str(), version};

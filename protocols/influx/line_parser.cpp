@@ -94,9 +94,11 @@ void LineParser::begin_text(const char* end) {
   while (is_blank(token.back())) token.remove_suffix(1);
   Decimal number;
   if (!number.scan(token) || !number.is_integer) {
-    const bool has_return = std::string_view(at - 1, token.end()).find('\r') != std::string_view::npos;
-    return fail(token, has_return ? "has a carriage return, but only a line feed ends a line"
-                                  : "is not a timestamp; a space in a name needs a backslash before it");
+    const bool has_return =
+        std::string_view(at - 1, token.end()).find('\r') != std::string_view::npos;
+    return fail(token, has_return
+                           ? "has a carriage return, but only a line feed ends a line"
+                           : "is not a timestamp; a space in a name needs a backslash before it");
   }
   line_.timestamp = {token, number, Scalar::Type::number, true};
   return end;
@@ -180,7 +182,8 @@ bool LineParser::parse_rare_value(std::string_view token, Scalar& value) {
     value = {.text = is_true ? "true" : "false", .type = Scalar::Type::boolean};
     return true;
   }
-  const bool is_marked = token.ends_with('i') && token.find_first_of(".eE") == std::string_view::npos;
+  const bool is_marked =
+      token.ends_with('i') && token.find_first_of(".eE") == std::string_view::npos;
   double number = 0;
   if (!read_whole(token.substr(0, token.size() - (is_marked ? 1 : 0)), number) ||
       !std::isfinite(number)) {
@@ -223,11 +226,13 @@ std::string_view LineParser::unescape(std::string_view text, std::string_view es
 }
 
 const char* LineParser::fail_on_size() {
-  return fail(line_.measurement, fmt::format("has more than {} fields or tags", most_fields_per_record));
+  return fail(line_.measurement,
+              fmt::format("has more than {} fields or tags", most_fields_per_record));
 }
 
 const char* LineParser::fail(std::string_view subject, std::string_view problem) {
-  problem_ = Scalar{.text = subject, .type = Scalar::Type::text}.show().append(1, ' ').append(problem);
+  problem_ =
+      Scalar{.text = subject, .type = Scalar::Type::text}.show().append(1, ' ').append(problem);
   return nullptr;
 }
 

@@ -20,8 +20,8 @@ struct Line {
   };
 
   std::string_view measurement;
-  std::vector<Tag> tags;     // Sorted by key.
-  std::string_view tag_set;  // As written, but in that order.
+  std::vector<Tag> tags;          // Sorted by key.
+  std::string_view tag_set;       // As written, but in that order.
   std::uint64_t tags_serial = 0;  // From 1. It stays the same while the tags do.
   std::vector<Field> fields;
   Scalar timestamp;  // With no text if it is absent.

@@ -67,8 +67,8 @@ void TlsContext::require_client_certificates(const std::string& authorities) {
   SSL_CTX_set_verify(context, SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
   X509_STORE* const store = SSL_CTX_get_cert_store(context);
   // Trusting an intermediate authority must not require trusting all else under its root.
-  X509_STORE_set_flags(store, X509_V_FLAG_PARTIAL_CHAIN |
-                                  (has_revocation_list(store) ? X509_V_FLAG_CRL_CHECK : 0));
+  X509_STORE_set_flags(
+      store, X509_V_FLAG_PARTIAL_CHAIN | (has_revocation_list(store) ? X509_V_FLAG_CRL_CHECK : 0));
   // A resumed session has no chain to check again after a reload.
   SSL_CTX_set_options(context, SSL_OP_NO_TICKET);
   SSL_CTX_set_num_tickets(context, 0);

@@ -6,7 +6,8 @@
 #include "pipeline/bytes.hpp"
 #include "protocols/security/token_table.hpp"
 
-// The HTTP API that the SDKs of Segment and RudderStack speak. Their fields are the `segment` preset.
+// The HTTP API that the SDKs of Segment and RudderStack speak. Their fields are the `segment`
+// preset.
 namespace tidemark {
 
 // The most that is read to find a write key. Segment's own limit on a batch is half of it.

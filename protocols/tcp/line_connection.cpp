@@ -118,9 +118,8 @@ class LineConnection final : public Connection {
     const bool was_full = buffer_.free_space().empty();
     {
       const auto reserved = front_end_.reserve_for(buffer_.text().size());
-      buffer_.erase(0,
-                    front_end_.reader.read_stream(buffer_.text(), sender_is_done_, stream_,
-                                                  origin, builder));
+      buffer_.erase(0, front_end_.reader.read_stream(buffer_.text(), sender_is_done_, stream_,
+                                                     origin, builder));
     }
     judge(builder.batch(), builder.events_since(start), now.wall, front_end_.options.time_limits,
           receipt_);

@@ -19,7 +19,8 @@ Compressor::Compressor(Compression compression)
 std::string_view Compressor::operator()(std::string_view body) {
   if (compression_ == Compression::none) return body;
   if (compression_ == Compression::zstd) return compress(body);
-  buffer_.resize(std::max(buffer_.size(), libdeflate_gzip_compress_bound(gzip_.get(), body.size())));
+  buffer_.resize(
+      std::max(buffer_.size(), libdeflate_gzip_compress_bound(gzip_.get(), body.size())));
   return {buffer_.data(), libdeflate_gzip_compress(gzip_.get(), body.data(), body.size(),
                                                    buffer_.data(), buffer_.size())};
 }
