@@ -129,9 +129,12 @@ void Shard::check_id(const Event& id, SeenIds::OfDevice& ids) {
 }
 
 void Shard::forward(const ForwardingQuery& query, const Event& reading) {
+  // One for the record, however many queries forward it, so that a replay counts it once.
+  if (std::exchange(forwarded_record_, fields_.record_number()) != fields_.record_number())
+    forwarded_seq_ = next_seq();
   std::string_view original = fields_.original();
   const std::string_view json = unpack_head(original);
-  sink_.put(ForwardedRecord{query.place, next_seq(), fields_.device().text, reading.time,
+  sink_.put(ForwardedRecord{query.place, forwarded_seq_, fields_.device().text, reading.time,
                             clock_.wall, json, unpack_field(original)});
   ++stats_.forwarded;
 }

@@ -65,6 +65,8 @@ class Shard final : public Lane {
 
   Audience audience_;
   Partials partials_;
+  std::uint64_t forwarded_record_ = 0;
+  std::uint64_t forwarded_seq_ = 0;
 };
 
 }  // namespace tidemark

@@ -4,12 +4,21 @@ namespace tidemark {
 
 void Alerter::follow_pane(Group& group, Series& series, const WindowId& id, Window& window,
                           Timing timing, Duration changed_at) {
+  if (window.history) changed_at = std::min(changed_at, window.history->untested_since);
   std::vector<double> results = test(group, id, window, timing);
-  if (window.is_blank() || timing == Timing::early || timing == Timing::flush) return;
   const Time end = id.bounds.end;
-  if (state_.query.kind == WindowKind::session) return;
+  // An early pane leaves nothing for an idle one to report, yet silence must still be seen.
+  if (timing == Timing::early) return await_test(group, end, *window.history, changed_at);
+  if (window.is_blank() || timing == Timing::flush || state_.query.kind == WindowKind::session)
+    return;
   const Time next_end = id.index() ? end + 1ms : state_.grid.window_after(end).end;
   hand_on(group, series, next_end, std::move(results), std::min(changed_at, state_.clock.elapsed));
+}
+
+void Alerter::await_test(Group& group, Time end, History& history, Duration since) {
+  history.untested_since = since;
+  group.unreported_from = std::min(group.unreported_from, end);
+  state_.timers.fire_by(group, state_.idle_due(end, since));
 }
 
 // Returns the results that it was tested on.
@@ -23,7 +32,9 @@ std::vector<double> Alerter::test(Group& group, const WindowId& id, Window& wind
                             (timing == Timing::flush && !group.watermark.has_passed(id.bounds.end));
     announce(history, {id, results, history.previous, state_.completeness(id.bounds.end)}, timing,
              is_filling);
-    history.untested_since = forever;
+    if (!history.alerts.empty() && !id.index())
+      group.latest_end = std::max(group.latest_end, id.bounds.end);
+    if (timing != Timing::early) history.untested_since = forever;
     history.tested = true;
     history.tested_as = timing;
   });
@@ -62,7 +73,12 @@ void Alerter::hand_on(Group& group, Series& series, Time end, std::vector<double
                       Duration changed_at) {
   Window* next = series.windows.find(end);
   const bool is_new = next == nullptr;
-  if (is_new) next = &state_.open_window(group, series, end);
+  if (is_new) {
+    // Until something is sent of it, no floor need cover it.
+    const Time latest_end = group.latest_end;
+    next = &state_.open_window(group, series, end);
+    group.latest_end = latest_end;
+  }
   state_.table.change(group, *next, [&] { next->remember().previous = std::move(results); });
 
   History& history = *next->history;
@@ -72,9 +88,7 @@ void Alerter::hand_on(Group& group, Series& series, Time end, std::vector<double
   if (is_new && group.watermark.has_passed(end)) {
     test_again(Timing::late);
   } else if (is_new) {
-    history.untested_since = changed_at;
-    group.unreported_from = std::min(group.unreported_from, end);
-    state_.timers.fire_by(group, state_.idle_due(end, changed_at));
+    await_test(group, end, history, changed_at);
   } else if (history.tested && !next->has_unreported_changes()) {
     test_again(history.tested_as == Timing::on_time ? Timing::late : history.tested_as);
   }

@@ -17,6 +17,7 @@ class Alerter {
  private:
   std::vector<double> test(Group& group, const WindowId& id, Window& window, Timing timing);
   void announce(History& history, const AlertFacts& facts, Timing timing, bool is_filling);
+  void await_test(Group& group, Time end, History& history, Duration since);
   void hand_on(Group& group, Series& series, Time end, std::vector<double> results,
                Duration changed_at);
 

@@ -38,7 +38,6 @@ bool Evictor::make_room(Group* group) {
   return true;
 }
 
-// Cuts short the time for which a group's oldest windows can be revised.
 bool Evictor::shed(Group& group) {
   if (state_.fleet) group.watermark = state_.shared_watermark();
   if (!group.watermark.has_passed(group.first_end)) return false;

@@ -15,11 +15,12 @@ class Evictor {
   // These take a taken group. The first leaves only its watermark and its floor.
   void release(Group& group);
   void forget(Group& group);
+  // Cuts short the time for which its oldest windows can be revised. False if none is passed.
+  bool shed(Group& group);
   // For a group whose state says nothing that the query's does not.
   void erase(Group& group);
 
  private:
-  bool shed(Group& group);
   bool shed_oldest_of_fleet();
   bool release_oldest(GroupTable::Shelves& shelves);
   bool forget_oldest(GroupTable::Shelves& shelves);

@@ -7,7 +7,8 @@ void PaneSender::send(Group& group, Series& series, Time end, Window& window, Ti
   if (is_blank && (input_ended || !state_.plan.alert)) return;
   const WindowId id = state_.identify(group, series, end, window);
   const Duration changed_at = window.changed_at;
-  if (!is_blank) state_.table.change(group, window, [&] { put_pane(group, id, window, timing); });
+  const bool has_news = !is_blank && (timing == Timing::on_time || changed_at != forever);
+  if (has_news) state_.table.change(group, window, [&] { put_pane(group, id, window, timing); });
   if (state_.plan.alert) alerter_.follow_pane(group, series, id, window, timing, changed_at);
 }
 

@@ -9,7 +9,8 @@ class PaneSender {
  public:
   explicit PaneSender(QueryState& state) : state_(state), alerter_(state) {}
 
-  // This may add the next window to the series, and so move `window`.
+  // With nothing to report, it only tests the alert. That may add the next window to the series,
+  // and so move `window`.
   void send(Group& group, Series& series, Time end, Window& window, Timing timing);
 
   // Reports it, and leaves a blank one with the next index.

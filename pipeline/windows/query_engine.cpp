@@ -11,6 +11,7 @@ Group* QueryEngine::enter(HashedText id) {
     group = &state_.table.add(id);
     group->generation = state_.generation_of_newcomers();
     group->floor = state_.floor;
+    if (group->slices) group->slices->built_through = state_.floor;
   } else {
     return nullptr;
   }
@@ -30,6 +31,10 @@ void QueryEngine::send_panes_of_upload() {
   for (auto& [group, times, next] : entered_) {
     next = state_.fleet ? state_.shared_watermark() : group->watermark;
     if (!state_.fleet) next.advance(times, group->uploads == 0, state_.query, state_.clock.elapsed);
+  }
+  if (state_.plan.alert) {
+    // Each window is tested against the one before, which must be up to date.
+    std::ranges::stable_sort(counter_.changes, {}, &Counter::Change::end);
   }
   for (const Counter::Change& change : counter_.changes) send_change(change);
   counter_.changes.clear();
@@ -107,6 +112,7 @@ void QueryEngine::finish_loading(const Clock& clock, bool incomplete) {
     if (state_.has_lost_state(*group)) {
       state_.table.change_in_place(*group, [&] { state_.table.remove_all(*group); });
     }
+    if (group->forget_at == forever) group->forget_at = {};  // --max-offline may now be on.
     triggers_.measure(*group);
     state_.timers.fire_by(*group, clock.elapsed);
   }

@@ -74,7 +74,8 @@ void QueryEngine::change_shelved(Group& group, const auto& change) {
   state_.table.change_in_place(group, [&] {
     const std::uint64_t bytes_before = group.accounted_bytes;
     change();
-    if (group.accounted_bytes > bytes_before && state_.is_overfull()) evictor_.release(group);
+    if (group.accounted_bytes > bytes_before && state_.is_overfull() && !evictor_.shed(group))
+      evictor_.release(group);
     tidy(group);
   });
 }
@@ -108,11 +109,12 @@ Duration QueryEngine::next_timer() const {
 }
 
 void QueryEngine::fire_timers(Duration now) {
-  if (state_.timers.next_due() > now) return;
-  due_.clear();
-  state_.timers.take_due(now, due_);
-  put_in_fixed_order(due_);
-  for (Group* group : due_) fire_timer(*group, now);
+  while (state_.timers.next_due() <= now) {
+    due_.clear();
+    state_.timers.take_due(now, due_);
+    put_in_fixed_order(due_);
+    for (Group* group : due_) fire_timer(*group, now);
+  }
 }
 
 void QueryEngine::fire_timer(Group& group, Duration now) {

@@ -37,8 +37,9 @@ void save_windows(Group& group, const NameTable& names, PartWriter& parts) {
       series.windows.for_each(long_ago, beyond_all, [&](Time end, const Window& window) {
         save_window(Next::window, end, window);
       });
-      for (const SettledWindow& window : series.windows.settled())
-        save_window(Next::settled, window);
+      for (const SettledWindow& window : series.windows.settled()) {
+        if (!window.is_woken()) save_window(Next::settled, window);
+      }
     }
   };
   save_table(group.series, Next::series);

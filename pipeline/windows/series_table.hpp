@@ -37,10 +37,12 @@ class SeriesTable {
     return series_.back();
   }
 
-  // Tells `on_erased` of the key of each series with no windows, as it goes.
+  // Erases the series with no windows, once they are enough to be worth a new index, and tells
+  // `on_erased` of their keys.
   void erase_empty(NameTable& names, const auto& on_erased) {
     const auto is_empty = [](const Series& series) { return series.windows.empty(); };
-    if (std::ranges::none_of(series_, is_empty)) return;
+    const auto empty = static_cast<std::size_t>(std::ranges::count_if(series_, is_empty));
+    if (empty <= size() / most_scanned) return;
     positions_.reset();
     for (const Series& series : series_) {
       if (!is_empty(series)) continue;

@@ -40,7 +40,8 @@ void build_from_slices(QueryState& state, Group& group, Time through,
       on_built(series, bounds.end, state.open_window(group, series, bounds.end, std::move(window)));
     }
   }
-  group.slices->built_through = std::min(through, group.latest_end);
+  group.slices->built_through =
+      std::max(group.slices->built_through, std::min(through, group.latest_end));
   const Time used_up = through >= group.latest_end ? never : state.grid.window_after(through).start;
   state.table.remove_through(group, group.slices->series, used_up);
 }

@@ -9,7 +9,8 @@ std::optional<SettledWindow> SettledWindow::of(Time end, const Window& window) {
   const bool fits = std::in_range<std::uint32_t>(totals.readings) &&
                     std::in_range<std::uint16_t>(window.panes_sent) &&
                     (totals.values == 0 || totals.values == totals.readings);
-  if (!fits || window.has_unreported_changes() || totals.details || window.history)
+  if (!fits || window.panes_sent == 0 || window.has_unreported_changes() || totals.details ||
+      window.history)
     return std::nullopt;
   return SettledWindow{end,
                        totals.sum,
@@ -20,8 +21,8 @@ std::optional<SettledWindow> SettledWindow::of(Time end, const Window& window) {
                        totals.values > 0};
 }
 
-Window SettledWindow::wake() const {
-  Window window{.panes_sent = panes_sent};
+Window SettledWindow::wake() {
+  Window window{.panes_sent = std::exchange(panes_sent, 0)};
   window.totals.sum = sum;
   window.totals.min = min;
   window.totals.max = max;
@@ -90,9 +91,10 @@ Window* Timeline::wake(Time end) {
   if (!older_ || end >= newest_end_) return nullptr;
   auto& [open, settled] = *older_;
   const auto found = std::ranges::lower_bound(settled, end, {}, &SettledWindow::end);
-  if (found == settled.end() || found->end != end) return nullptr;
+  if (found == settled.end() || found->end != end || found->is_woken()) return nullptr;
   Window& window = open.try_emplace(end, found->wake()).first->second;
-  settled.erase(found);
+  while (!settled.empty() && settled.back().is_woken()) settled.pop_back();
+  drop_settled_through(long_ago);
   return &window;
 }
 
@@ -100,7 +102,10 @@ std::size_t Timeline::drop_settled_through(Time end) {
   if (!older_) return 0;
   Settled& settled = older_->settled;
   std::size_t dropped = 0;
-  for (; !settled.empty() && settled.front().end <= end; ++dropped) settled.pop_front();
+  for (; !settled.empty() && (settled.front().end <= end || settled.front().is_woken());
+       settled.pop_front()) {
+    dropped += settled.front().is_woken() ? 0 : 1;
+  }
   if (4 * settled.size() < settled.capacity()) settled.shrink_to_fit();
   drop_older_if_empty();
   return dropped;

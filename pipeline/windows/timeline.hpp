@@ -18,11 +18,12 @@ struct SettledWindow {
   double min;
   double max;
   std::uint32_t readings;
-  std::uint16_t panes_sent;
+  std::uint16_t panes_sent;  // Zero once it is woken, when it only keeps its place.
   std::uint16_t has_values;  // All its readings have, or none.
 
   static std::optional<SettledWindow> of(Time end, const Window& window);
-  [[nodiscard]] Window wake() const;
+  [[nodiscard]] Window wake();
+  [[nodiscard]] bool is_woken() const { return panes_sent == 0; }
 };
 
 // The windows of one series, by their ends. The newest, which most readings go to and many series
@@ -63,6 +64,7 @@ class Timeline {
   Window* wake(Time end);
   // Returns how many.
   std::size_t drop_settled_through(Time end);
+  // Neither the first nor the last is woken.
   [[nodiscard]] std::span<const SettledWindow> settled() const {
     return older_ ? std::span(older_->settled.data(), older_->settled.size())
                   : std::span<SettledWindow>();

@@ -44,6 +44,7 @@ void Triggers::send_due(Group& group, Duration now) {
       sender_.send(group, series, end, window, Timing::flush);
       release_built(group, series, end);
     });
+    if (due_through != long_ago) measure(group);
     state_.timers.fire_by(group, find_idle_slices(state_, group, now).next_due);
   }
 

@@ -35,7 +35,7 @@ struct History {
   std::vector<SentAlert> alerts;
   std::vector<double> previous;       // The results of the window before.
   Totals discarded;                   // For alerts and count windows, which go by the whole.
-  Duration untested_since = forever;  // For an empty window, as `changed_at` is for others.
+  Duration untested_since = forever;  // As `changed_at`, for a test that no pane will bring.
   bool tested = false;
   Timing tested_as = Timing::on_time;
 

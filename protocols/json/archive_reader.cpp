@@ -6,34 +6,42 @@
 
 namespace tidemark {
 
-std::optional<std::string> ArchiveReader::read(Token at, int depth) {
+std::optional<std::string> ArchiveReader::read(Token at, int depth, BatchBuilder& out) {
   const Members result = members_of(at, depth);
   if (!result.contains("source")) return std::nullopt;
   const std::string_view type = text(result, "type");
-  if (type == "event" && result.contains("record")) return read_event(result, depth);
+  if (type == "event" && result.contains("record")) return read_event(result, depth, out);
   if (type == "side" && result.contains("reason")) return read_side(result, depth);
   if ((type == "window" || type == "alert") && result.contains("pane")) return "";
   return std::nullopt;
 }
 
-std::string ArchiveReader::read_event(const Members& result, int depth) {
+std::string ArchiveReader::read_event(const Members& result, int depth, BatchBuilder& out) {
   const std::string_view device = text(result, "device");
   const auto sent = time(result, "ts");
   if (device.empty() || !sent || !scan(result, "record", record_, depth)) {
     return "an archived event record needs its device, ts and record";
   }
   const bool has_envelope = scan(result, "envelope", envelope_, depth);
-  has_seen_events_ = true;
+  const auto start = out.mark();
   begin(result);
   const bool is_valid =
       decoder_.decode_archived({id_, device, *sent}, record_, has_envelope ? &envelope_ : nullptr);
-  return is_valid ? "" : decoder_.problem();
+  if (!is_valid) return decoder_.problem();
+  const std::uint64_t moment = hash_together(hash_of(device), epoch_ms(*sent));
+  events_.insert(moment);
+  for (Event& event : out.events_since(start)) {
+    if (event.is_reading() &&
+        set_aside_.contains(hash_together(moment, out.batch().text_hashes[event.name])))
+      event.kind = Event::Kind::filtered;
+  }
+  return "";
 }
 
 std::string ArchiveReader::read_side(const Members& result, int depth) {
   if (text(result, "reason") == "invalid")
     return fmt::format("it was archived as invalid: {}", text(result, "message"));
-  if (is_repeated(text(result, "query"))) return "";
+
   const bool has_record = scan(result, "record", record_, depth);
   const Members reading = has_record ? members_of(result.at("record"), depth + 1) : Members{};
   const std::string_view device = text(reading, "device_id");
@@ -41,25 +49,25 @@ std::string ArchiveReader::read_side(const Members& result, int depth) {
   if (device.empty() || !sent || !reading.contains("name")) {
     return "an archived side record needs a record with its device_id, ts and name";
   }
+  if (const std::string_view query = text(result, "query"); !query.empty()) {
+    const std::uint64_t moment = hash_together(hash_of(device), epoch_ms(*sent));
+    if (events_.contains(moment)) return "";
+    const auto first =
+        set_aside_
+            .try_emplace(hash_together(moment, hash_of(text(reading, "name"))), hash_of(query))
+            .first;
+    if (first->second != hash_of(query)) return "";
+  }
   begin(result);
   decoder_.decode_archived({id_, device, *sent}, record_, text(reading, "name"),
                            number(reading, "value"));
   return "";
 }
 
-// A reading that one query set aside was accepted, so it is among the events too, and other queries
-// may also have set it aside.
-bool ArchiveReader::is_repeated(std::string_view query) {
-  if (query.empty()) return false;
-  if (followed_query_.empty()) followed_query_ = query;
-  return has_seen_events_ || query != followed_query_;
-}
-
 // A collector may have been sent a line twice.
 void ArchiveReader::begin(const Members& result) {
   const auto seq = number(result, "seq");
-  id_ =
-      seq ? fmt::format("{} {} {}", *seq, text(result, "generation"), text(result, "source")) : "";
+  id_ = seq ? fmt::format("{} {}", *seq, text(result, "source")) : "";
   if (const auto arrival = time(result, "received_at")) decoder_.note_arrival(*arrival);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <map>
 
 #include "protocols/json/record_decoder.hpp"
@@ -17,16 +18,16 @@ class ArchiveReader {
 
   // For an object whose syntax is sound. Nothing if it is no result; else what is wrong with it, or
   // empty text.
-  std::optional<std::string> read(Token at, int depth);
+  std::optional<std::string> read(Token at, int depth, BatchBuilder& out);
 
  private:
   // The first token of each value, by its key.
   using Members = std::map<std::string_view, Token>;
 
   Members members_of(Token object, int depth);
-  std::string read_event(const Members& result, int depth);
+  std::string read_event(const Members& result, int depth, BatchBuilder& out);
   std::string read_side(const Members& result, int depth);
-  bool is_repeated(std::string_view query);
+
   void begin(const Members& result);
   bool scan(const Members& result, std::string_view key, Record& record, int depth);
 
@@ -43,8 +44,11 @@ class ArchiveReader {
   Record record_;
   Record envelope_;
   std::string id_;
-  bool has_seen_events_ = false;
-  std::string followed_query_;
+
+  // A reading that one query set aside may also be in an event, or in other queries' side records.
+  // These hold digests: of each event's device and time, and of each such reading and its query.
+  boost::unordered_flat_set<std::uint64_t> events_;
+  boost::unordered_flat_map<std::uint64_t, std::uint64_t> set_aside_;
 };
 
 }  // namespace tidemark

@@ -101,7 +101,7 @@ Token ValueParser::read_object(Token at, const Record* envelope, int depth) {
   if (after == nullptr) return nullptr;
   if (options_.reads_archives && envelope == nullptr &&
       record.first_of(roles_.slots_of(Role::generation)) != nullptr) {
-    const auto problem = archive_.read(at, depth);
+    const auto problem = archive_.read(at, depth, *out_);
     if (problem && !problem->empty()) add_invalid(*problem, index_.between(at, after));
     if (problem) return after;
   }

@@ -83,3 +83,16 @@ def test_live_an_alert_is_withdrawn_after_a_crash(start_agent, collector):
     agent.kill()
     start_agent(*flags).upload(burst(60, 4))
     assert alerts(collector.wait_for_records(4))[:2] == [(60, 0, "firm"), (60, 4, "withdrawn")]
+
+
+def test_silence_is_seen_though_early_panes_have_reported_all():
+    for early in ("--early", "10s"), ("--early-count", 1):
+        output = replay([burst(0, 4, at=5), tick(180)], *DROP, *early)
+        assert alerts(output) == [(60, 0, "provisional")]
+        assert [pane["timing"] for pane in windows(output)] == ["early", "on_time"]
+
+
+def test_late_windows_are_tested_oldest_first():
+    uploads = [[reading(0), reading(60)], promise(HOUR), [reading(61), reading(1)]]
+    output = replay(uploads, "--alert", "count > previous.count", "--max-lateness", "1d")
+    assert alerts(output) == []

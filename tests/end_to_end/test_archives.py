@@ -31,3 +31,15 @@ def test_readings_that_were_set_aside_count_under_a_more_lenient_query():
                     "--max-lateness", "0")
     assert reasons(output) == ["late", "late"]
     assert spans(replay(output)) == spans(replay(sides(output))) == [(0, MINUTE, "on_time", 6)]
+
+
+def test_a_reading_counts_once_however_many_queries_archived_it(tmp_path):
+    config = tmp_path / "queries.toml"
+    config.write_text('max-lateness = "0"\n[query.minutes]\n[query.seconds]\nwindow = "1s"\n'
+                      '[query.all]\nwindow = "none"\nwhere = "value > 1"\n'
+                      '[query.large]\nwindow = "none"\nwhere = "value > 2"\n')
+    archive = replay([reading(HOUR, 8), reading(0, 1), reading(1, 2), reading(2, 4)],
+                     "--config", config)
+    assert reasons(archive) == ["late"] * 6
+    for lines in archive, archive[::-1], archive * 2:
+        assert [span[3] for span in spans(replay(lines))][-2:] == [7, 8]

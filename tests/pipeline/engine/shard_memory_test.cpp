@@ -111,6 +111,22 @@ TEST_F(ShardMemoryTest, PanesThatFallDueTogetherStayWithinTheBudget) {
   EXPECT_LT(small.stats().state_bytes, rules.state_bytes * 9 / 8);
 }
 
+TEST_F(ShardMemoryTest, AForgottenDevicesSlidingWindowsDoNotStartAgain) {
+  Rules sliding = rules;
+  sliding.queries[0] = {.window = 5min, .slide = 1min};
+  sliding.max_offline = 1h;
+  Shard small(sliding, 0, sink());
+  const auto upload = [&](Duration time, Duration at) {
+    const auto text = fmt::format(R"({{"device":"d","ts":{},"v":1}})", epoch_ms(start + time));
+    small.apply({start + at, at}, read_upload(reader, text, start + at));
+  };
+  upload(30s, 30s);
+  upload(70s, 2h);
+  small.close_windows();
+  EXPECT_EQ(counts.size(), 6);
+  EXPECT_EQ(set_aside["d"], 1);
+}
+
 TEST_F(ShardMemoryTest, RecordsThatDifferOnlyALittleAreNoDuplicates) {
   for (int record = 0; record < 1000; ++record) {
     send("d", 1ms * (record % 10),
