@@ -95,7 +95,7 @@ void share_out_memory(AgentOptions& options, const Given& given) {
   }
   const std::uint32_t cores = usable_cores();
   const MemoryPlan plan(total, body, pipeline.largest_post_bytes, cores + pipeline.rules.shards,
-                        options.security.uses_tls());
+                        options.security.uses_tls(), options.mqtt.is_on);
   options.security.largest_token_file_bytes = MemoryPlan::largest_token_file_bytes(total);
   options.reading.max_body_bytes = body;
   options.buffer_bytes = plan.buffers;

@@ -35,6 +35,9 @@ std::vector<std::string> read_lines(const std::string& path) {
 }
 
 std::string as_header(const std::string& line, const std::string& name) {
+  for (const char* scheme : {"Basic ", "Bearer ", "Token ", "ApiKey "}) {
+    if (boost::istarts_with(line, scheme)) return fmt::format("{}: {}", name, line);
+  }
   const auto colon = line.find(':');
   if (colon != std::string::npos && colon == line.find(": ")) return line;
   if (boost::istarts_with(line, name + ':')) return line;
@@ -47,7 +50,10 @@ std::string as_header(const std::string& line, const std::string& name) {
 
 void add_client_tls_flags(FlagSet& flags, const std::string& flag, ClientTls& tls) {
   const auto add = [&](const char* suffix, const char* help, std::string& path) {
-    flags.add(flag + suffix, "FILE", "", help, [&path](const std::string& text) { path = text; });
+    flags.add(flag + suffix, "FILE", "", help, [&path](const std::string& text) {
+      if (text.empty()) throw std::invalid_argument("the path is empty");
+      path = text;
+    });
   };
   add("-ca", "Trust these authorities [the system's]", tls.authorities);
   add("-cert", "A client certificate", tls.certificate);

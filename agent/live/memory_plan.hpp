@@ -22,13 +22,14 @@ struct MemoryPlan {
   static std::uint64_t largest_token_file_bytes(std::uint64_t total) { return total / 128; }
 
   MemoryPlan(std::uint64_t total, std::uint64_t body_bytes, std::uint64_t post_bytes,
-             std::uint32_t threads, bool uses_tls)
+             std::uint32_t threads, bool uses_tls, bool uses_mqtt)
       : buffers(total / 8), decoding(total / 32), in_flight(total / 16) {
     const std::uint64_t program = 10 * MiB + threads * MiB / 4;
     const std::uint64_t posts =
         4 * post_bytes;  // Being filled, compressed, sent and looked ahead in.
+    const std::uint64_t message = uses_mqtt ? 2 * body_bytes : 0;  // Its buffer doubles.
     std::uint64_t taken =
-        program + posts + buffers + decoding + in_flight + body_growth * body_bytes;
+        program + posts + message + buffers + decoding + in_flight + body_growth * body_bytes;
     // As many with TLS as without, unless that would leave too little for windows.
     const std::uint64_t each = uses_tls ? bytes_per_tls_connection : bytes_per_connection;
     const std::uint64_t spare = total - std::min(total, taken + total / 8);

@@ -28,7 +28,7 @@ Servers::Servers(const AgentOptions& options, Pipeline& pipeline)
       admin_(pipeline, subscriber_, admin_loop_),
       admin_is_exposed_(options.admin && !options.admin->is_loopback()) {
   if (const MqttOptions& mqtt = options.mqtt; mqtt.is_on)
-    subscriber_.emplace(mqtt.broker, mqtt.topics, options.reading, pipeline.inlet());
+    subscriber_.emplace(mqtt.broker, mqtt.topics, options.reading, pipeline.inlet(), decoding_);
   std::vector<Listener::Target> http;
   std::vector<Listener::Target> tcp;
   for (auto left = usable_cores(); left > 0; --left) {

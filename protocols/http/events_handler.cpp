@@ -7,6 +7,7 @@
 #include "protocols/http/access.hpp"
 #include "protocols/influx/influx_api.hpp"
 #include "protocols/json/receipt_json.hpp"
+#include "protocols/net/decoding_room.hpp"
 #include "protocols/segment/segment_api.hpp"
 
 namespace tidemark {
@@ -124,7 +125,7 @@ Response EventsHandler::read(const Request& request, Api api, std::span<char> te
   const ReadOptions& options = front_end_.options;
   BatchBuilder& builder = front_end_.requests.builder();
   const auto start = builder.mark();
-  const auto reserved = front_end_.reserve_for(text.size());
+  const auto reserved = reserve_to_decode(front_end_.decoding, text.size());
   std::optional<Precision> precision;
   bool fits = false;
   if (api == Api::influx) {

@@ -99,6 +99,7 @@ HttpClient::Reply HttpClient::exchange(std::string_view body, std::string_view i
       // A refusal may have come before the whole body was taken.
       if (!stream_.is_open()) throw;
       Reply refusal = read_reply(false);
+      if (refusal.status < 300) throw;  // It cannot have kept what it never got.
       stream_.close();
       return refusal;
     }

@@ -4,6 +4,7 @@
 
 #include "pipeline/text.hpp"
 #include "protocols/json/scalar.hpp"
+#include "protocols/net/decoding_room.hpp"
 
 namespace tidemark::mqtt {
 namespace {
@@ -47,6 +48,7 @@ void Inbox::read(const Packet& message, Time arrival) {
   if (!device) return;
 
   const Origin origin{Origin::Kind::request, arrival, *device};
+  const auto reserved = reserve_to_decode(decoding_, message.payload.size());
   std::string problem;
   if (message.payload_bytes > options_.max_body_bytes) {
     problem = "longer than --max-body, which is " + describe_bytes(options_.max_body_bytes);

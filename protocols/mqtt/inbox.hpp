@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/runtime/credits.hpp"
 #include "protocols/json/json_reader.hpp"
 #include "protocols/mqtt/redeliveries.hpp"
 #include "protocols/mqtt/topic_filters.hpp"
@@ -16,8 +17,8 @@ class Inbox {
     std::vector<std::uint16_t> ids;  // To be acknowledged once the batch is on disk.
   };
 
-  Inbox(const ReadOptions& options, TopicFilters filters)
-      : options_(options), filters_(std::move(filters)), reader_(options) {}
+  Inbox(const ReadOptions& options, TopicFilters filters, Credits& decoding)
+      : options_(options), filters_(std::move(filters)), decoding_(decoding), reader_(options) {}
 
   void add(const Packet& message, Time arrival);
   void add_new_session() { add_key(Redeliveries::new_session); }
@@ -34,6 +35,7 @@ class Inbox {
 
   const ReadOptions& options_;
   const TopicFilters filters_;
+  Credits& decoding_;
   JsonReader reader_;
   Redeliveries redeliveries_;
   BatchBuilder builder_;

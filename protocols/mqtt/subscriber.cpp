@@ -21,10 +21,10 @@ constexpr std::uint64_t most_unconfirmed = KeyedUpload::most_deliveries_kept - I
 }  // namespace
 
 Subscriber::Subscriber(BrokerAccess access, TopicFilters filters, const ReadOptions& options,
-                       Inlet& inlet)
+                       Inlet& inlet, Credits& decoding)
     : inlet_(inlet),
       broker_(std::move(access), options.max_body_bytes),
-      inbox_(options, std::move(filters)) {
+      inbox_(options, std::move(filters), decoding) {
   trouble_.set("not connected yet");
 }
 

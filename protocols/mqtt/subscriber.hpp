@@ -13,7 +13,8 @@ namespace tidemark::mqtt {
 // hindered it only pings, so messages wait at the broker.
 class Subscriber {
  public:
-  Subscriber(BrokerAccess access, TopicFilters filters, const ReadOptions& options, Inlet& inlet);
+  Subscriber(BrokerAccess access, TopicFilters filters, const ReadOptions& options, Inlet& inlet,
+             Credits& decoding);
   ~Subscriber() { stop(); }
 
   void start();

@@ -82,7 +82,8 @@ std::optional<std::string_view> TopicFilters::device_of(std::string_view topic) 
   for (const std::string& filter : subscriptions_) {
     if (const auto device = match(filter, topic)) return device;
   }
-  return std::nullopt;
+  // The broker's session may hold earlier subscriptions, or it may read a filter in its own way.
+  return "";
 }
 
 }  // namespace tidemark::mqtt

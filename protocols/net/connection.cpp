@@ -64,6 +64,8 @@ void Connection::run_tls(std::function<TlsSession::Step()> attempt, Done done) {
   // A record that is half read or half written keeps its buffer.
   const bool holds_record = outcome == Outcome::awaits_output || tls_->has_input();
   tls_credit_ = limits_.buffers.take(holds_record ? tls_record_bytes : 0);
+  if (must_wait && holds_record && deadline_ == Steady::time_point::max())
+    set_deadline(limits_.read_timeout);
   if (must_wait && (!holds_record || loop_.make_room(limits_.buffers, 0, *this)))
     return await_tls(outcome, std::move(attempt), std::move(done));
   asio::post(loop_.executor(), [done = std::move(done), error = error_of(outcome), size = bytes] {

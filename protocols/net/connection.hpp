@@ -11,9 +11,13 @@ namespace tidemark {
 // What all the connections of one listener or more may take together.
 struct ConnectionLimits {
   ConnectionLimits(std::uint64_t most_connections, std::uint64_t buffer_bytes, Duration timeout)
-      : connections(most_connections), buffers(buffer_bytes), read_timeout(timeout) {}
+      : connections(most_connections),
+        streams(most_connections - most_connections / 4),
+        buffers(buffer_bytes),
+        read_timeout(timeout) {}
 
   Credits connections;
+  Credits streams;  // Those that may stay for good. They leave some places to requests.
   Credits buffers;
   Duration read_timeout;  // For each KiB of a request that has begun.
 };

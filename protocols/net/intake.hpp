@@ -1,6 +1,5 @@
 #pragma once
 
-#include "pipeline/runtime/allocator.hpp"
 #include "pipeline/runtime/inlet.hpp"
 #include "protocols/json/json_reader.hpp"
 #include "protocols/net/event_loop.hpp"
@@ -39,15 +38,6 @@ struct FrontEnd {
         reader(read_options),
         requests(loop, inlet, false),
         streams(loop, inlet, true) {}
-
-  // Reading a large text takes several times its size, so few loops may do that at once.
-  [[nodiscard]] Credits::Held reserve_for(std::size_t text_bytes) {
-    constexpr std::size_t large_bytes = 256 * KiB;
-    constexpr std::size_t growth = 8;
-    if (text_bytes <= large_bytes) return {};
-    release_freed_memory_at_once();
-    return decoding.wait_and_take(text_bytes * growth);
-  }
 
   const ReadOptions& options;
   Credits& decoding;

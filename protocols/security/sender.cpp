@@ -18,18 +18,21 @@ Digest digest_of(std::string_view secret) {
   return digest;
 }
 
-void DeviceScope::add(std::string_view pattern) {
-  if (pattern.ends_with('*')) {
-    prefixes_.emplace_back(pattern.substr(0, pattern.size() - 1));
-  } else {
-    ids_.emplace(pattern);
+DeviceScope::DeviceScope(const std::vector<std::string>& patterns) {
+  for (const std::string& pattern : patterns) {
+    if (pattern.ends_with('*')) {
+      prefixes_.emplace_back(pattern.substr(0, pattern.size() - 1));
+    } else {
+      ids_.push_back(pattern);
+    }
   }
+  std::ranges::sort(ids_);
 }
 
 bool DeviceScope::contains(std::string_view device) const {
-  return ids_.contains(device) || std::ranges::any_of(prefixes_, [&](const std::string& prefix) {
-           return device.starts_with(prefix);
-         });
+  return std::ranges::binary_search(ids_, device, std::less<>()) ||
+         std::ranges::any_of(prefixes_,
+                             [&](const std::string& prefix) { return device.starts_with(prefix); });
 }
 
 bool Sender::may_write_as(std::string_view device) const {

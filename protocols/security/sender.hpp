@@ -1,13 +1,10 @@
 #pragma once
 
 #include <array>
-#include <boost/unordered/unordered_flat_set.hpp>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
-
-#include "pipeline/hash.hpp"
 
 namespace tidemark {
 
@@ -19,12 +16,13 @@ Digest digest_of(std::string_view secret);
 // The devices that a credential is tied to.
 class DeviceScope {
  public:
-  // An id; or, if it ends with `*`, all that begin so.
-  void add(std::string_view pattern);
+  // Each is an id; or, if it ends with `*`, all that begin so.
+  explicit DeviceScope(const std::vector<std::string>& patterns);
+
   [[nodiscard]] bool contains(std::string_view device) const;
 
  private:
-  boost::unordered_flat_set<std::string, TextHash, TextEqual> ids_;
+  std::vector<std::string> ids_;  // Sorted. A hash set would be large for the usual single id.
   std::vector<std::string> prefixes_;
 };
 

@@ -39,13 +39,10 @@ Credential credential_of(const X509* certificate, bool ties_devices) {
   std::size_t size = 0;
   X509_NAME_get0_der(X509_get_subject_name(certificate), &subject, &size);
   std::string identity(subject, subject + size);
-  DeviceScope devices;
-  for (const std::string& name : names_of(certificate)) {
-    identity.append(1, '\0').append(name);
-    devices.add(name);
-  }
+  const auto names = names_of(certificate);
+  for (const std::string& name : names) identity.append(1, '\0').append(name);
   Credential credential{.digest = digest_of(identity)};
-  if (ties_devices) credential.devices = std::move(devices);
+  if (ties_devices) credential.devices.emplace(names);
   return credential;
 }
 

@@ -38,14 +38,14 @@ void check_token(std::string_view token) {
 
 DeviceScope parse_devices(const std::string& list) {
   using Separator = boost::escaped_list_separator<char>;
-  DeviceScope devices;
+  std::vector<std::string> patterns;
   if (std::ranges::count(list, '"') % 2 != 0) throw std::invalid_argument("a quote is not closed");
   if (list.empty()) throw std::invalid_argument("devices= names no device");
   for (const std::string& id : boost::tokenizer<Separator>(list, Separator("", ",", "\""))) {
     if (trim(id).empty()) throw std::invalid_argument("devices= has an empty id");
-    devices.add(trim(id));
+    patterns.emplace_back(trim(id));
   }
-  return devices;
+  return DeviceScope(patterns);
 }
 
 // A `#` within a word belongs to it.

@@ -7,16 +7,16 @@
 namespace tidemark {
 namespace {
 
-// Overwrites the next write key in `rest`, and moves past it.
-std::optional<std::string> take_next(std::span<char>& rest, bool wants_value) {
+// Overwrites the next write key in `rest`, moves past it, and returns it as it was written.
+std::optional<std::string> take_next(std::span<char>& rest) {
   const auto member = SecretMember::find({rest.data(), rest.size()}, R"("writeKey")");
   if (!member) return std::nullopt;
-  std::string value = wants_value ? member->value() : "";
+  std::string quoted(member->quoted);
   const std::size_t begin = member->quoted.data() + 1 - rest.data();
   const std::size_t end = begin + member->quoted.size() - 1;
   std::ranges::fill(rest.subspan(begin, std::max(end - 1, begin) - begin), '*');
   rest = rest.subspan(end);
-  return value;
+  return quoted;
 }
 
 }  // namespace
@@ -35,12 +35,15 @@ std::optional<std::string_view> segment_call_type(std::string_view path) {
 
 std::shared_ptr<const Credential> take_write_key(std::span<char> body, const TokenTable* tokens) {
   // An app's own properties may have the name too. Only two count, or one body could try thousands.
-  const auto first = take_next(body, tokens != nullptr);
+  const auto first = take_next(body);
   auto last = first;
-  while (auto next = take_next(body, tokens != nullptr)) last = std::move(next);
+  while (auto next = take_next(body)) last = std::move(next);
   if (tokens == nullptr || !first || !last) return nullptr;
-  const auto credential = tokens->find(digest_of(*last));
-  return credential ? credential : tokens->find(digest_of(*first));
+  const auto find = [&](std::string_view quoted) {
+    return tokens->find(digest_of(SecretMember{{}, quoted}.value()));
+  };
+  const auto credential = find(*last);
+  return credential ? credential : find(*first);
 }
 
 }  // namespace tidemark

@@ -2,6 +2,7 @@
 
 #include "pipeline/log/sequencer.hpp"
 #include "protocols/json/receipt_json.hpp"
+#include "protocols/net/decoding_room.hpp"
 #include "protocols/security/token_table.hpp"
 #include "protocols/tcp/opening_line.hpp"
 
@@ -15,6 +16,7 @@ constexpr Duration pause_poll = 20ms;
 constexpr std::uint64_t read_ahead_bytes = 1 * MiB;
 constexpr std::string_view opening_line_wanted =
     R"(the connection must open with the line {"token":"..."})";
+constexpr std::string_view token_withdrawn = "the token has been withdrawn";
 
 class LineConnection final : public Connection {
  public:
@@ -36,12 +38,16 @@ class LineConnection final : public Connection {
   void check_credentials() override {
     Connection::check_credentials();
     if (sender_.token) sender_.token = loop_.credentials().tokens->find(sender_.token->digest);
+    // The next sweep interrupts the read.
+    if (has_lost_token() && !sender_is_done_ && reply_.empty()) set_deadline(0ms);
   }
 
  private:
   [[nodiscard]] bool needs_token() const { return loop_.credentials().tokens && !sender_.token; }
+  [[nodiscard]] bool has_lost_token() const { return has_opened_ && needs_token(); }
 
   void read() {
+    if (has_lost_token()) return reply(error_json(token_withdrawn));
     if (buffer_.free_space().empty() &&
         !buffer_.grow(front_end_.options.max_body_bytes + ReadBuffer::smallest_bytes)) {
       // Not for ever: those who hold the room may all be waiting for more.
@@ -57,7 +63,11 @@ class LineConnection final : public Connection {
       on_deadline();
       return;
     }
+    // Half a TLS record has found no room. The rest of it will give that room back.
+    if (error == asio::error::no_buffer_space && has_opened_)
+      return pause(pause_poll, [this] { is_overdue(Steady::now()) ? on_deadline() : read(); });
     if (error && error != asio::error::eof) return;
+    held_record_at_deadline_ = false;
     buffer_.commit(bytes);
     sender_is_done_ = error.failed();
     if (!has_opened_ && !open()) return;
@@ -79,12 +89,22 @@ class LineConnection final : public Connection {
       read();
       return false;
     }
+    // Any web page can make a browser send one, and its headers may hold secrets.
+    if (opens_http_request(buffer_.text())) {
+      reply(error_json("this port takes JSON lines; send HTTP to the --http port"));
+      return false;
+    }
     buffer_.erase(0, line->size);
     if (needs_token()) sender_.token = loop_.credentials().tokens->find(digest_of(line->token));
     if (needs_token()) {
       reply(error_json(line->size > 0 ? "the token is wrong" : opening_line_wanted));
       return false;
     }
+    if (!limits_.streams.has_room(1)) {
+      reply(error_json("the agent has too many TCP connections"));
+      return false;
+    }
+    place_among_streams_ = limits_.streams.take(1);
     loop_.idlers.leave(*this);
     set_deadline(limits_.read_timeout);
     return has_opened_ = true;
@@ -93,18 +113,23 @@ class LineConnection final : public Connection {
   // A quiet sender may stay for good, but not while it holds room that others may need.
   void on_deadline() {
     if (!has_opened_) return reply(error_json(opening_line_wanted));
+    if (has_lost_token()) return reply(error_json(token_withdrawn));
     buffer_.shrink();
-    const bool holds_room = buffer_.has_grown();
+    // A TLS record may have begun only just now, so it has until the next deadline.
+    const bool holds_record = tls_ && tls_->has_input();
+    const bool record_is_stalled =
+        std::exchange(held_record_at_deadline_, holds_record) && holds_record;
+    const bool holds_room = buffer_.has_grown() || record_is_stalled;
     const bool room_is_short = !limits_.buffers.has_room(limits_.buffers.limit_bytes() / 2);
     if (buffer_.capacity() > usual_buffer_bytes || (holds_room && room_is_short)) {
       return reply(error_json("timed out in the middle of a line"));
     }
-    set_deadline(holds_room ? limits_.read_timeout : forever);
+    set_deadline(holds_room || holds_record ? limits_.read_timeout : forever);
     read();
   }
 
   void decode() {
-    if (needs_token()) return reply(error_json("the token has been withdrawn"));
+    if (has_lost_token()) return reply(error_json(token_withdrawn));
     Intake& intake = front_end_.streams;
     const HostTime now = HostTime::now();
     if (intake.inlet().hindrance() != Hindrance::none || !now.wall_is_set() ||
@@ -117,7 +142,7 @@ class LineConnection final : public Connection {
     const Origin origin{.kind = Origin::Kind::stream, .now = now.wall, .sender = sender_.if_tied()};
     const bool was_full = buffer_.free_space().empty();
     {
-      const auto reserved = front_end_.reserve_for(buffer_.text().size());
+      const auto reserved = reserve_to_decode(front_end_.decoding, buffer_.text().size());
       buffer_.erase(0, front_end_.reader.read_stream(buffer_.text(), sender_is_done_, stream_,
                                                      origin, builder));
     }
@@ -166,10 +191,12 @@ class LineConnection final : public Connection {
   StreamState stream_;
   Receipt receipt_;
   std::string reply_;
+  Credits::Held place_among_streams_;
   std::size_t unstored_reads_ = 0;
   bool has_opened_ = false;  // Past where the opening line would be.
   bool sender_is_done_ = false;
   bool awaits_storage_ = false;
+  bool held_record_at_deadline_ = false;
 };
 
 }  // namespace

@@ -1,5 +1,8 @@
 #include "protocols/tcp/opening_line.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "protocols/security/secret_member.hpp"
 
 namespace tidemark {
@@ -25,6 +28,12 @@ std::optional<OpeningLine> read_opening_line(std::string_view text, bool is_all)
     return OpeningLine{};
   }
   return OpeningLine{line.size(), member->value()};
+}
+
+bool opens_http_request(std::string_view text) {
+  constexpr std::array methods{"GET ",    "HEAD ",    "POST ",    "PUT ",   "PATCH ",
+                               "DELETE ", "OPTIONS ", "CONNECT ", "TRACE ", "PRI "};
+  return std::ranges::any_of(methods, [&](const char* method) { return text.starts_with(method); });
 }
 
 }  // namespace tidemark

@@ -15,4 +15,6 @@ struct OpeningLine {
 // Nothing while the first line is unfinished and more may come.
 std::optional<OpeningLine> read_opening_line(std::string_view text, bool is_all);
 
+bool opens_http_request(std::string_view text);
+
 }  // namespace tidemark

@@ -97,6 +97,7 @@ def test_a_handshake_that_hangs_does_not_hold_up_a_stop(start_agent):
     ("edge:p:ss wörd\n", "Authorization", "Basic ZWRnZTpwOnNzIHfDtnJk"),
     ("\ufeff# For the collector\r\n\r\n abc== \r\n", "Authorization", "Bearer abc=="),
     ("Token abc", "Authorization", "Token abc"),
+    ("Token edge:abc", "Authorization", "Token edge:abc"),
     ("X-User: edge\nX-Api-Key: abc\n", "X-Api-Key", "abc"),
 ])
 def test_credentials_and_headers(start_agent, collector, secret_file, content, name, value):
@@ -210,6 +211,7 @@ def test_a_redirect_is_not_followed(start_agent, collector, make_collector):
     (("--upstream-credentials-file", "FILE"), "one token"),
     (("--upstream-credentials-file", "/dev/null"), "no credentials"),
     (("--upstream-ca", "FILE"), "as PEM certificates"),
+    (("--upstream-ca", ""), "the path is empty"),
     (("--upstream-cert", "missing.pem"), "missing.pem as a PEM certificate: No such file"),
     (("--upstream-key", "FILE"), "needs --upstream-cert"),
     (("--upstream", "http://127.0.0.1:1/", "--upstream-ca", "FILE"), "https://127.0.0.1:1"),

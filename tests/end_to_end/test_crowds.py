@@ -1,6 +1,7 @@
 """Many connections at once: idle, stalled, or more than there is room for."""
 
 import resource
+import select
 import ssl
 from contextlib import ExitStack, suppress
 
@@ -8,7 +9,7 @@ import pytest
 
 from support.authority import Authority
 from support.program import SANITIZED
-from support.records import reading
+from support.records import encode, reading
 from support.tls import serving, trusting
 from support.waiting import wait_for
 from support.wire import Connection, head, request
@@ -73,7 +74,8 @@ def test_ten_thousand_idle_connections_cost_under_10_kb_each(crowd, start_agent)
 
 @pytest.mark.skipif(SANITIZED, reason="sanitizers take memory of their own")
 def test_an_idle_tls_connection_stays_within_its_share(crowd, start_agent, tmp_path):
-    assert kib_for_each(crowd, secure(start_agent, tmp_path, "--max-memory", "1GiB"), 1000) < 28
+    # So many that the allocator's noise of a few MiB does not matter.
+    assert kib_for_each(crowd, secure(start_agent, tmp_path, "--max-memory", "1GiB"), 3000) < 28
 
 
 @pytest.mark.parametrize("listener, data", [("http", b""), ("http", b"POST /v1/e"), ("tcp", b"{")])
@@ -103,3 +105,58 @@ def test_stalled_handshakes_give_up_their_memory(crowd, start_agent, tmp_path, d
     stall(crowd, agent, 80, data)
     wait_for(lambda: gets_through(agent, reading(0)), "room for a handshake")
     assert SANITIZED or agent.peak_memory_mib() <= 64
+
+
+def test_tcp_senders_leave_places_for_requests(crowd, start_agent):
+    agent = start_agent("--max-memory", "64MiB", "--read-timeout", "1h")
+    for count in range(1, 1000):
+        connection = crowd.enter_context(agent.connect("tcp"))
+        connection.send(reading(0))
+        wait_for(lambda: agent.status()["readings"]["counted"] == count or
+                 select.select([connection.socket], [], [], 0)[0], "the line to count, or not")
+        if agent.status()["readings"]["counted"] < count:
+            break
+    assert b"too many TCP connections" in connection.rest()
+    assert agent.post(reading(0)).status == 200
+
+
+def send_in_steps(connection, tls):
+    """Opens a stream, sends half the TLS record of a reading, and sends the rest."""
+    incoming, outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
+    session = tls.wrap_bio(incoming, outgoing, server_hostname="localhost")
+    while True:
+        with suppress(ssl.SSLWantReadError):
+            session.do_handshake()
+            break
+        connection.send(outgoing.read())
+        incoming.write(connection.socket.recv(65_536))
+    session.write(b"[]\n")
+    connection.send(outgoing.read())
+    yield
+    session.write(encode(reading(0)))
+    record = outgoing.read()
+    connection.send(record[:20])
+    yield
+    connection.send(record[20:])
+    yield
+
+
+def test_a_tls_sender_waits_for_room_in_the_middle_of_a_record(crowd, start_agent, tmp_path):
+    agent = secure(start_agent, tmp_path, "--max-memory", "64MiB", "--read-timeout", "1h")
+    hogs = [crowd.enter_context(agent.connect("tcp")) for _ in range(40)]
+    senders = [send_in_steps(crowd.enter_context(Connection(agent.ports["tcp"])), agent.tls)
+               for _ in range(40)]
+
+    def step():
+        for sender in senders:
+            next(sender)
+            agent.get("/healthz")  # A round trip lets the agent read it.
+
+    step()
+    for hog in hogs:
+        hog.send(b"[]\n[" + b" " * 66_000)
+    step()
+    for hog in hogs:
+        hog.send("]\n")
+    step()
+    wait_for(lambda: agent.status()["readings"]["counted"] == len(senders), "every reading")

@@ -17,6 +17,8 @@ from support.waiting import wait_for
 TOPIC = "fleet/d/up"
 PRESS = {"event": "press"}  # The same every time, and with no time of its own.
 ACKNOWLEDGEMENT_BYTES = 4
+# Arrival times may straddle a window's end, and its pane must not go to an agent that is killed.
+ONLY_PROMISES = ("--max-delay", "off", "--idle", "off")
 
 
 @pytest.fixture
@@ -51,7 +53,7 @@ def wait_for_subscriptions(agent, count):
 def subscribe(start_agent):
     def start(url, *flags, topics=("fleet/+/up",), **options):
         topic_flags = [word for topic in topics for word in ("--mqtt-topic", topic)]
-        agent = start_agent("--mqtt", url, *topic_flags, *flags, **options)
+        agent = start_agent("--mqtt", url, *topic_flags, *ONLY_PROMISES, *flags, **options)
         wait_for_subscriptions(agent, 1)
         return agent
 
@@ -118,6 +120,14 @@ def test_the_broker_keeps_messages_while_the_agent_is_away(subscribe, broker):
     assert counts(finish(subscribe(broker.url), broker)) == {"d": 300}
 
 
+def test_a_backlog_from_an_earlier_filter_is_read_unless_it_is_skipped(subscribe, broker):
+    subscribe(broker.url, topics=("old/#",)).stop()
+    broker.publish("old/kept", reading(0, device="kept"))
+    broker.publish("old/skipped", reading(0, device="skipped"))
+    agent = subscribe(broker.url, topics=("fleet/+/up", "!old/skipped"))
+    assert counts(finish(agent, broker)) == {"kept": 1}
+
+
 @pytest.mark.parametrize("ending, flags", [("cut", ()), ("kill", ()), ("stop", ()),
                                            ("kill", ("--window", "30s"))])
 def test_a_lost_acknowledgement_does_not_count_twice(subscribe, broker, link, ending, flags):
@@ -154,7 +164,7 @@ def test_kills_amid_a_backlog_longer_than_the_round_of_packet_ids(start_agent, s
     for _ in range(80):
         broker.publish(TOPIC, *[PRESS] * 1000)
     for progress in (20_000, 40_000):
-        agent = start_agent("--mqtt", broker.url, "--mqtt-topic", "fleet/+/up")
+        agent = start_agent("--mqtt", broker.url, "--mqtt-topic", "fleet/+/up", *ONLY_PROMISES)
         wait_for_counted(agent, progress)
         agent.kill()
     assert counts(finish(subscribe(broker.url), broker)) == {"d": 80_000}
@@ -224,7 +234,7 @@ def test_a_new_message_with_an_old_id_topic_and_payload_counts(subscribe, saving
 
 def test_messages_wait_at_the_broker_while_the_disk_is_full(subscribe, broker, absent_collector):
     agent = subscribe(broker.url, "--upstream", absent_collector.url, "--max-disk", "1MiB",
-                      "--max-lateness", "0")
+                      "--max-lateness", "0", "--max-delay", "5s")
     rng, sent = random.Random(1), 0
     while agent.get("/readyz").status == 200 or broker.acknowledgements() * 200 == sent:
         broker.publish(TOPIC, [reading((sent + index) * 60, rng.getrandbits(48))

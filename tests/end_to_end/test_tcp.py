@@ -3,6 +3,7 @@
 from support.program import SANITIZED
 from support.records import HOUR, counts, encode, panes, promise, reading, reasons
 from support.waiting import wait_for
+from support.wire import bearer, request
 
 
 def test_lines_count_while_the_connection_stays_open(start_agent):
@@ -71,3 +72,11 @@ def test_an_endless_line_is_skipped_in_bounded_memory(start_agent):
         receipt = connection.receipt()
     assert (receipt["accepted"], receipt["set_aside"]) == (1, 1)
     assert SANITIZED or agent.peak_memory_mib() <= 64
+
+
+def test_an_http_request_is_refused_whole(start_agent):
+    agent = start_agent()
+    with agent.connect("tcp") as connection:
+        connection.send(request(reading(0), bearer("hush")))
+        assert "--http" in connection.receipt()["error"]
+    assert agent.finish() == []

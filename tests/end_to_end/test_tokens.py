@@ -123,6 +123,16 @@ def test_a_withdrawn_token_stops_working_on_open_connections_too(start_agent, to
     assert counts(agent.finish()) == {}
 
 
+def test_a_quiet_connection_ends_when_its_token_is_withdrawn(start_agent, token_file):
+    agent = start_agent(*token_file(TOKEN))
+    with agent.connect("tcp") as tcp:
+        tcp.send([{"token": TOKEN}, "oops"])
+        agent.wait_for_output(1)
+        token_file(OTHER)
+        agent.reload()
+        assert b"withdrawn" in tcp.rest()
+
+
 def test_a_bad_file_keeps_the_old_tokens(start_agent, token_file):
     flag, path = token_file(TOKEN)
     agent = start_agent(flag, path)

@@ -45,9 +45,11 @@ TEST(MqttTopics, AWildcardNamesTheDevice) {
   EXPECT_EQ(device_of("/+/", "/b/"), "b");
   EXPECT_EQ(device_of("a/b", "a/b"), "");
   EXPECT_EQ(device_of("$share/edges/a/+", "a/b"), "b");
-  EXPECT_EQ(device_of("a/+", "a"), "skipped");
-  EXPECT_EQ(device_of("a/+", "a/b/"), "skipped");
-  EXPECT_EQ(device_of("a/b", "a/bc"), "skipped");
+  EXPECT_EQ(device_of("a/+", "a"), "");
+  EXPECT_EQ(device_of("a/+", "a/b/"), "");
+  EXPECT_EQ(device_of("a/b", "a/bc"), "");
+  EXPECT_EQ(device_of("!a/+", "a/b"), "skipped");
+  EXPECT_EQ(device_of("!a/b", "a/bc"), "");
 }
 
 constexpr std::uint64_t press = 77;
