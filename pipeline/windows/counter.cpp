@@ -15,7 +15,7 @@ std::uint32_t add_saturating(std::uint32_t count, std::uint64_t more) {
 
 }  // namespace
 
-Reason Counter::add(Group& group, HashedText key, const Reading& reading) {
+Reason Counter::find_and_add(Group& group, HashedText key, const Reading& reading) {
   if (state_.query.kind == WindowKind::grid) return add_to_grid(group, key, reading.time, reading);
   if (state_.query.kind == WindowKind::session) return add_to_session(group, key, reading);
   return add_to_count(group, key, reading);
@@ -59,8 +59,14 @@ Reason Counter::add_to_grid(Group& group, HashedText key, Time time, const auto&
     }
   }
   const Time earlier_through = std::min(built_through, slice.last_end - 1ms);
-  if (slice.first_end > earlier_through) return Reason::none;
-  return add_to_earlier_windows(group, key, slice.first_end, earlier_through, more);
+  if (slice.first_end <= earlier_through)
+    return add_to_earlier_windows(group, key, slice.first_end, earlier_through, more);
+  if (!has_sketches_ && state_.query.early_count == 0) {
+    recent_[key.hash % recent_.size()] = {state_.table.layout, &group,
+                                          state_.table.names().text(series->key), slice.bounds,
+                                          &window->totals};
+  }
+  return Reason::none;
 }
 
 Reason Counter::add_to_earlier_windows(Group& group, HashedText key, Time first_end, Time through,

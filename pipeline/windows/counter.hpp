@@ -21,12 +21,31 @@ class Counter {
       : state_(state), sender_(sender), make_room_(std::move(make_room)) {}
 
   // Returns why it does not count in all of its windows, if so.
-  Reason add(Group& group, HashedText key, const Reading& reading);
+  Reason add(Group& group, HashedText key, const Reading& reading) {
+    const Recent& recent = recent_[key.hash % recent_.size()];
+    if (recent.layout != state_.table.layout || recent.group != &group ||
+        reading.time < recent.slice.start || reading.time >= recent.slice.end ||
+        !same_text(recent.key, key.text)) {
+      return find_and_add(group, key, reading);
+    }
+    recent.totals->add(reading);
+    return Reason::none;
+  }
   Reason add(Group& group, HashedText key, Time time, const Totals& totals);
 
   std::vector<Change> changes;
 
  private:
+  // Where a series' last reading went, if more in that slice need only be added to the totals.
+  struct Recent {
+    std::uint64_t layout = 0;
+    const Group* group = nullptr;
+    std::string_view key;
+    Bounds slice;
+    Totals* totals = nullptr;
+  };
+
+  Reason find_and_add(Group& group, HashedText key, const Reading& reading);
   Reason add_to_grid(Group& group, HashedText key, Time time, const auto& more);
   Reason add_to_earlier_windows(Group& group, HashedText key, Time first_end, Time through,
                                 const auto& more);
@@ -43,6 +62,7 @@ class Counter {
   const MakeRoom make_room_;
   const bool has_sketches_ = state_.plan.aggregates.depth() == Depth::quantiles ||
                              !state_.plan.aggregates.distinct_fields().empty();
+  std::array<Recent, 64> recent_{};
 };
 
 }  // namespace tidemark

@@ -127,6 +127,7 @@ void GroupTable::count_windows(Group& group, std::int64_t count, std::int64_t by
 }
 
 void GroupTable::account(Group& group, std::int64_t bytes) {
+  ++layout;
   group.accounted_bytes += static_cast<std::uint64_t>(bytes);
   bytes_ += static_cast<std::uint64_t>(bytes);
   if (group.uploads == 0) newcomer_bytes += static_cast<std::uint64_t>(bytes);

@@ -91,6 +91,8 @@ class GroupTable {
   [[nodiscard]] std::uint64_t windows() const { return windows_; }
   [[nodiscard]] std::uint64_t size_bytes() const { return bytes_ + names_.size_bytes(); }
 
+  // Counts up whenever a window may have moved, and the owner adds the end of each upload.
+  std::uint64_t layout = 0;
   Shelves heard_once;
   Shelves returning;
   std::uint64_t newcomer_bytes = 0;  // Of groups in their first upload; the owner resets it.

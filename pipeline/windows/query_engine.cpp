@@ -54,6 +54,7 @@ void QueryEngine::send_panes_of_upload() {
     }
   }
   entered_.clear();
+  ++state_.table.layout;
   state_.table.newcomer_bytes = 0;
   if (state_.fleet) pass_shared_watermark();
 }
