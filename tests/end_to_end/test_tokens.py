@@ -110,27 +110,19 @@ def test_sighup_reloads_tokens_and_keeps_connections(start_agent, token_file):
         assert tcp.receipt()["accepted"] == 2
 
 
-def test_a_withdrawn_token_stops_working_on_open_connections_too(start_agent, token_file):
+@pytest.mark.parametrize("is_quiet", [False, True])
+def test_a_withdrawn_token_ends_its_open_connections_too(start_agent, token_file, is_quiet):
     agent = start_agent(*token_file(TOKEN))
     with agent.connect("tcp") as tcp:
         tcp.send([{"token": TOKEN}, "oops"])
         agent.wait_for_output(1)
         token_file(OTHER)
         agent.reload()
-        tcp.send(reading(0))
-        assert "withdrawn" in tcp.receipt()["error"]
+        if not is_quiet:
+            tcp.send(reading(0))
+        assert "withdrawn" in json.loads(tcp.rest())["error"]
     assert agent.post(reading(0), bearer(TOKEN)).status == 401
     assert counts(agent.finish()) == {}
-
-
-def test_a_quiet_connection_ends_when_its_token_is_withdrawn(start_agent, token_file):
-    agent = start_agent(*token_file(TOKEN))
-    with agent.connect("tcp") as tcp:
-        tcp.send([{"token": TOKEN}, "oops"])
-        agent.wait_for_output(1)
-        token_file(OTHER)
-        agent.reload()
-        assert b"withdrawn" in tcp.rest()
 
 
 def test_a_bad_file_keeps_the_old_tokens(start_agent, token_file):
