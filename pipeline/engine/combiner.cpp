@@ -18,6 +18,7 @@ void Combiner::apply(const Clock& clock, const Batch& batch) {
   };
   const std::vector<Partials> of_shards = exchange_->take();
   std::vector<Progress> progress(of_shards.size());
+  share_out_memory(0);
   for_each_run(clock, batch, [&](const Run& run, std::span<const Event>) {
     if (run.duplicate) return;
     const std::uint32_t shard = shard_of(batch.text_hashes[run.device], rules_.shards);

@@ -33,6 +33,20 @@ void Lane::advance_clock(const Clock& clock) {
   for (QueryEngine& engine : engines_) engine.advance_clock(clock);
 }
 
+// Half of each query's own part is never lent, so that it can grow while a borrower gives way.
+void Lane::share_out_memory(std::uint64_t spare_bytes) {
+  const auto held_by = [](const QueryState& state) {
+    return static_cast<std::int64_t>(std::max(state.used_bytes(), state.budget_bytes / 2));
+  };
+  auto unused = static_cast<std::int64_t>(spare_bytes);
+  for (const QueryEngine& engine : engines_)
+    unused += static_cast<std::int64_t>(engine.state().budget_bytes) - held_by(engine.state());
+  for (QueryEngine& engine : engines_) {
+    const std::int64_t part = unused < 0 ? unused : unused / std::ssize(engines_);
+    engine.allow(std::max<std::int64_t>(0, held_by(engine.state()) + part));
+  }
+}
+
 void Lane::close_windows() {
   for (QueryEngine& engine : engines_) engine.close_windows();
 }

@@ -73,6 +73,9 @@ class Lane {
     finish_upload();
   }
 
+  // Lets each query borrow of `spare_bytes`, and of what the others do not use.
+  void share_out_memory(std::uint64_t spare_bytes);
+
   // For a reading of the record in hand.
   [[nodiscard]] SideRecord describe(const Event& reading, Reason reason);
   void set_aside(SideRecord record);

@@ -163,8 +163,7 @@ void Shard::sweep_ids() {
 // Most fleets send no ids, so windows may use the room that those leave.
 void Shard::lend_room_of_ids() {
   const std::uint64_t budget = rules_.id_bytes_per_shard();
-  const std::uint64_t spare = budget - std::min(budget, ids_.size_bytes());
-  for (QueryEngine& engine : engines_) engine.state().borrowed_bytes = spare / engines_.size();
+  share_out_memory(budget - std::min(budget, ids_.size_bytes()));
 }
 
 void Shard::save_ids(PartWriter& parts) {

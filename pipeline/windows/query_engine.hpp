@@ -30,6 +30,12 @@ class QueryEngine {
     if (!entered_.empty() || fleet_was_heard_) send_panes_of_upload();
   }
 
+  // Sets how much memory it may use, which is at least its budget.
+  void allow(std::uint64_t bytes) {
+    state_.borrowed_bytes = bytes - std::min(bytes, state_.budget_bytes);
+    if (entered_.empty() && state_.is_overfull()) evictor_.make_room(nullptr);
+  }
+
   // The end of input: the watermark passes every window.
   void close_windows();
   // The query changes: sends what is unreported, and drops all.

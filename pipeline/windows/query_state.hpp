@@ -89,7 +89,7 @@ struct QueryState {
   const std::uint32_t generation;
   const Duration max_offline;
   const std::uint64_t budget_bytes;
-  std::uint64_t borrowed_bytes = 0;  // Of the room for ids, while they do not use it.
+  std::uint64_t borrowed_bytes = 0;  // Of the room that ids and other queries do not use.
   ResultSink& sink;
 
   WindowGrid grid;

@@ -81,9 +81,15 @@ std::size_t Timeline::settle_through(Time end) {
   for (; next != open.end() && next->first <= end; ++next) {
     const auto window = SettledWindow::of(next->first, next->second);
     if (!window) break;
+    if (settled.size() == settled.capacity()) settled.reserve_back(settled.size() * 5 / 4 + 3);
     settled.push_back(*window);
   }
   open.erase(first, next);
+  if (open.size() == 1 && settled.size() > before) {
+    // A tree keeps the room that it once needed.
+    auto last = std::exchange(open, {});
+    open.try_emplace(last.begin()->first, std::move(last.begin()->second));
+  }
   return settled.size() - before;
 }
 

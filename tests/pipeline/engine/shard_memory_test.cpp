@@ -127,6 +127,18 @@ TEST_F(ShardMemoryTest, AForgottenDevicesSlidingWindowsDoNotStartAgain) {
   EXPECT_EQ(set_aside["d"], 1);
 }
 
+TEST_F(ShardMemoryTest, AQueryMayUseTheRoomThatOthersLeave) {
+  Rules several = rules;
+  for (const char* name : {"a", "b", "c", "d", "e", "f", "g"})
+    several.queries.push_back({.name = name, .by_arrival = true, .where = "value < 0"});
+  Shard small(several, 0, sink());
+  for (int device = 0; device < 200; ++device) {
+    const auto text = fmt::format(R"({{"device":"d{}","ts":{},"v":1}})", device, epoch_ms(start));
+    small.apply({start}, read_upload(reader, text, start));
+  }
+  EXPECT_EQ(small.stats().windows, 200);
+}
+
 TEST_F(ShardMemoryTest, RecordsThatDifferOnlyALittleAreNoDuplicates) {
   for (int record = 0; record < 1000; ++record) {
     send("d", 1ms * (record % 10),
