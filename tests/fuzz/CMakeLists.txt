@@ -11,6 +11,8 @@ find_package(OpenSSL REQUIRED)
 set(root ${PROJECT_SOURCE_DIR})
 file(GLOB parsers CONFIGURE_DEPENDS ${root}/protocols/json/*.cpp ${root}/protocols/influx/line_*.cpp)
 add_library(parsers STATIC entry.cpp ${parsers} ${root}/protocols/upstream/ndjson.cpp
+                           ${root}/protocols/mqtt/packets.cpp
+                           ${root}/protocols/mqtt/topic_filters.cpp
                            ${root}/protocols/security/secret_member.cpp
                            ${root}/protocols/security/sender.cpp
                            ${root}/protocols/tcp/opening_line.cpp
