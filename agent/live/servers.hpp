@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "agent/live/admin_handler.hpp"
+#include "agent/admin/admin_handler.hpp"
 #include "agent/live/agent_options.hpp"
 #include "agent/live/credential_files.hpp"
 #include "protocols/http/events_handler.hpp"

@@ -16,6 +16,7 @@ namespace http = boost::beast::http;
 using Parser = http::response_parser<http::string_body>;
 
 constexpr std::size_t largest_reply_bytes = 64 * KiB;
+constexpr std::size_t largest_document_bytes = 16 * MiB;
 
 // Seconds, or a date.
 Duration parse_retry_after(const std::string& value) {
@@ -57,10 +58,11 @@ void parse_some(Parser& parser, std::string& unparsed, ClientStream& stream) {
 }
 
 // False if it is cut short, or too long to be worth reading.
-bool read_body(Parser& parser, std::string& unparsed, ClientStream& stream) {
-  if (parser.content_length().value_or(0) > largest_reply_bytes) return false;
+bool read_body(Parser& parser, std::string& unparsed, ClientStream& stream,
+               std::size_t largest_bytes) {
+  if (parser.content_length().value_or(0) > largest_bytes) return false;
   try {
-    while (!parser.is_done() && parser.get().body().size() <= largest_reply_bytes)
+    while (!parser.is_done() && parser.get().body().size() <= largest_bytes)
       parse_some(parser, unparsed, stream);
     return parser.is_done();
   } catch (const std::runtime_error&) {
@@ -71,39 +73,48 @@ bool read_body(Parser& parser, std::string& unparsed, ClientStream& stream) {
 }  // namespace
 
 HttpClient::Reply HttpClient::post(std::string_view body, std::string_view idempotency_key) {
+  Headers own{{"Content-Type", "application/x-ndjson"},
+              {"Content-Length", std::to_string(body.size())}};
+  if (!idempotency_key.empty()) own.emplace_back("Idempotency-Key", idempotency_key);
+  return ask({"POST", url_.target, std::move(own), body, largest_reply_bytes});
+}
+
+HttpClient::Reply HttpClient::get(std::string_view target) {
+  return ask({"GET", target, {}, {}, largest_document_bytes});
+}
+
+HttpClient::Reply HttpClient::ask(const Question& question) {
   // The other side may have closed a connection that was kept, which says nothing of its health.
   const bool was_open = stream_.is_open();
-  Reply reply = exchange(body, idempotency_key);
-  if (reply.status == 0 && was_open) reply = exchange(body, idempotency_key);
+  Reply reply = exchange(question);
+  if (reply.status == 0 && was_open) reply = exchange(question);
   if (reply.status == 0 || reply.status == 401 || reply.status == 403 || reply.status == 407)
     access_is_loaded_ = false;
   return reply;
 }
 
-HttpClient::Reply HttpClient::exchange(std::string_view body, std::string_view idempotency_key) {
+HttpClient::Reply HttpClient::exchange(const Question& question) {
+  const auto& [method, target, own, body, largest_body_bytes] = question;
   try {
     if (!access_is_loaded_) load_access();
     if (!stream_.is_open()) connect();
-    Headers own{{"Host", url_.authority()},
-                {"Content-Type", "application/x-ndjson"},
-                {"Content-Length", std::to_string(body.size())}};
-    if (!idempotency_key.empty()) own.emplace_back("Idempotency-Key", idempotency_key);
-    const std::string head =
-        access_.proxy && !url_.uses_tls
-            ? request_head("POST", url_.origin + url_.target, {own, headers_, proxy_headers_})
-            : request_head("POST", url_.target, {own, headers_});
+    const Headers host{{"Host", url_.authority()}};
+    const std::string head = access_.proxy && !url_.uses_tls
+                                 ? request_head(method, url_.origin + std::string(target),
+                                                {host, own, headers_, proxy_headers_})
+                                 : request_head(method, target, {host, own, headers_});
     try {
       stream_.write(head);
-      stream_.write(body);
+      if (!body.empty()) stream_.write(body);
     } catch (const std::runtime_error&) {
       // A refusal may have come before the whole body was taken.
       if (!stream_.is_open()) throw;
-      Reply refusal = read_reply(false);
+      Reply refusal = read_reply(largest_body_bytes);
       if (refusal.status < 300) throw;  // It cannot have kept what it never got.
       stream_.close();
       return refusal;
     }
-    return read_reply(false);
+    return read_reply(largest_body_bytes);
   } catch (const std::runtime_error& error) {
     stream_.close();
     return {0, error.what()};
@@ -127,7 +138,7 @@ void HttpClient::connect() {
       if (!url_.uses_tls) return;
       const std::string server = url_.address.text();
       stream_.write(request_head("CONNECT", server, {{{"Host", server}}, proxy_headers_}));
-      if (const int status = read_reply(true).status; status >= 300)
+      if (const int status = read_reply(std::nullopt).status; status >= 300)
         throw std::runtime_error(fmt::format("status {}", status));
     } catch (const std::runtime_error& error) {
       throw std::runtime_error(
@@ -137,7 +148,7 @@ void HttpClient::connect() {
   if (url_.uses_tls) stream_.start_tls(*tls_, url_.address.host);
 }
 
-HttpClient::Reply HttpClient::read_reply(bool opens_tunnel) {
+HttpClient::Reply HttpClient::read_reply(std::optional<std::size_t> largest_body_bytes) {
   std::string unparsed;
   while (true) {
     Parser parser;
@@ -146,7 +157,8 @@ HttpClient::Reply HttpClient::read_reply(bool opens_tunnel) {
     while (!parser.is_header_done()) parse_some(parser, unparsed, stream_);
     const auto& response = parser.get();
     if (response.result_int() < 200) continue;
-    if (!opens_tunnel && (!read_body(parser, unparsed, stream_) || !parser.keep_alive()))
+    if (largest_body_bytes &&
+        (!read_body(parser, unparsed, stream_, *largest_body_bytes) || !parser.keep_alive()))
       stream_.close();
     return {static_cast<int>(response.result_int()), response.body(),
             parse_retry_after(response[http::field::retry_after])};

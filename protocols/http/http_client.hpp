@@ -23,7 +23,7 @@ struct HttpAccess {
   HeaderSource proxy_headers = [] { return Headers(); };
 };
 
-// Posts to one URL over a kept-alive connection, and blocks for the reply. It follows no redirect.
+// Asks one server over a kept-alive connection, and blocks for the reply. It follows no redirect.
 class HttpClient {
  public:
   struct Reply {
@@ -37,6 +37,8 @@ class HttpClient {
 
   // The body is JSON lines, unless a header says otherwise.
   Reply post(std::string_view body, std::string_view idempotency_key);
+  // `target` is a path and a query.
+  Reply get(std::string_view target);
 
   [[nodiscard]] const Url& url() const { return url_; }
   // Those of `access` that the last `post` used.
@@ -46,10 +48,20 @@ class HttpClient {
   void cancel() { stream_.cancel(); }
 
  private:
-  Reply exchange(std::string_view body, std::string_view idempotency_key);
+  struct Question {
+    std::string_view method;
+    std::string_view target;
+    Headers headers;
+    std::string_view body;
+    std::size_t largest_reply_bytes;
+  };
+
+  Reply ask(const Question& question);
+  Reply exchange(const Question& question);
   void load_access();
   void connect();
-  Reply read_reply(bool opens_tunnel);
+  // With no limit, the reply opens a tunnel and has no body.
+  Reply read_reply(std::optional<std::size_t> largest_body_bytes);
 
   const Url url_;
   const HttpAccess access_;

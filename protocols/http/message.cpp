@@ -53,8 +53,8 @@ void Response::append_to(std::string& out, bool keep_alive, const Request& reque
   const std::string_view reason = http::obsolete_reason(http::int_to_status(status));
   out.append("HTTP/1.1 ").append(fmt::format_int(status).c_str()).append(" ").append(reason);
   if (status != 204) {
-    out.append("\r\nContent-Type: application/json\r\nContent-Length: ")
-        .append(fmt::format_int(body.size()).c_str());
+    out.append("\r\nContent-Type: ").append(content_type);
+    out.append("\r\nContent-Length: ").append(fmt::format_int(body.size()).c_str());
   }
   out.append(keep_alive ? "\r\nConnection: keep-alive\r\n" : "\r\nConnection: close\r\n");
   out.append(headers).append(request.reply_headers).append("\r\n");

@@ -37,11 +37,11 @@ struct Request {
 // The same, in a query or the body of a form.
 std::optional<std::string> find_parameter(std::string_view query, std::string_view name);
 
-// The body is JSON.
 struct Response {
   int status = 200;
   std::string body;
   std::string_view headers{};  // Whole lines, with static storage.
+  std::string_view content_type = "application/json";
 
   static Response error(int status, std::string_view message, std::string_view headers = {});
   // For all temporary trouble: mobile SDKs delete a batch on most other statuses.

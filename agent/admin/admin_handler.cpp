@@ -1,6 +1,5 @@
-#include "agent/live/admin_handler.hpp"
+#include "agent/admin/admin_handler.hpp"
 
-#include "protocols/http/access.hpp"
 #include "protocols/json/json_writer.hpp"
 
 namespace tidemark {
@@ -50,25 +49,16 @@ std::string to_json(const PipelineStatus& status,
 }  // namespace
 
 std::optional<Response> AdminHandler::refuse(Request& request) {
-  if (auto refusal = check_origin(request, {})) return refusal;
-  const bool is_probe = request.path() == "/healthz" || request.path() == "/readyz";
-  if (const auto& tokens = loop_.credentials().tokens; tokens && !is_probe) {
-    const auto token = find_token(request, *tokens);
-    if (!token) return unauthorized();
-    if (!tokens->opens_admin_port(*token))
-      return Response::error(403, "this token is for uploads; use one that is marked admin");
-  }
-  if (request.method == "GET" || request.method == "HEAD") return std::nullopt;
-  return Response::error(405, "this is the admin port, which takes only GET",
-                         "Allow: GET, HEAD\r\n");
+  return guard_.refuse(request, loop_.credentials().tokens.get());
 }
 
 void AdminHandler::handle(Request& request, std::span<char> /*body*/,
                           std::shared_ptr<Responder> responder) {
-  responder->respond(answer(request.path()));
+  responder->respond(answer(request));
 }
 
-Response AdminHandler::answer(std::string_view path) {
+Response AdminHandler::answer(const Request& request) {
+  const std::string_view path = request.path();
   if (path == "/healthz") return {200, "{\"healthy\":true}\n"};
   if (path == "/status") return {200, to_json(pipeline_.status(), subscriber_)};
   if (path != "/readyz") return Response::error(404, "try /healthz, /readyz or /status");
