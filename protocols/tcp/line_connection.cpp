@@ -146,6 +146,7 @@ class LineConnection final : public Connection {
       buffer_.erase(0, front_end_.reader.read_stream(buffer_.text(), sender_is_done_, stream_,
                                                      origin, builder));
     }
+    hide_tokens(builder.batch(), builder.events_since(start));
     judge(builder.batch(), builder.events_since(start), now.wall, front_end_.options.time_limits,
           receipt_);
     if (!builder.events_since(start).empty()) {

@@ -16,18 +16,31 @@ bool holds_only(std::string_view text, char wanted) {
   return at != std::string_view::npos && text[at] == wanted && text.find_last_not_of(blanks) == at;
 }
 
+std::optional<SecretMember> find_lone_token(std::string_view line) {
+  const auto member = SecretMember::find(line, R"("token")");
+  const bool is_alone = member && holds_only({line.begin(), member->whole.begin()}, '{') &&
+                        holds_only({member->whole.end(), line.end()}, '}');
+  return is_alone ? member : std::nullopt;
+}
+
 }  // namespace
 
 std::optional<OpeningLine> read_opening_line(std::string_view text, bool is_all) {
   const std::size_t end = text.find('\n', text.find_first_not_of(blanks));
   if (end == std::string_view::npos && !is_all) return std::nullopt;
   const std::string_view line = text.substr(0, end);
-  const auto member = SecretMember::find(line, R"("token")");
-  if (!member || !holds_only({line.begin(), member->whole.begin()}, '{') ||
-      !holds_only({member->whole.end(), line.end()}, '}')) {
-    return OpeningLine{};
+  const auto member = find_lone_token(line);
+  return member ? OpeningLine{line.size(), member->value()} : OpeningLine{};
+}
+
+void hide_tokens(Batch& batch, std::span<const Event> events) {
+  for (const Event& event : events) {
+    if (event.kind != Event::Kind::invalid) continue;
+    const auto member = find_lone_token(batch.text(event.name + 1));
+    if (!member) continue;
+    const std::size_t size = member->quoted.size() - 2;
+    batch.characters.replace(member->quoted.data() + 1 - batch.characters.data(), size, size, '*');
   }
-  return OpeningLine{line.size(), member->value()};
 }
 
 bool opens_http_request(std::string_view text) {

@@ -91,6 +91,13 @@ def test_an_opening_line_that_was_not_asked_for_goes_nowhere(start_agent):
     assert TOKEN not in json.dumps(agent.finish())
 
 
+def test_an_opening_line_that_comes_again_is_set_aside_without_its_token(start_agent, token_file):
+    agent = start_agent(*token_file(TOKEN))
+    assert agent.send_tcp([{"token": TOKEN}, reading(0), {"token": TOKEN}])["set_aside"] == 1
+    [side] = [record for record in agent.finish() if record["type"] == "side"]
+    assert json.loads(side["raw"]) == {"token": "*" * len(TOKEN)}
+
+
 def test_idempotency_keys_belong_to_their_token(start_agent, token_file):
     agent = start_agent(*token_file(TOKEN, OTHER))
     for header in [bearer(TOKEN), bearer(OTHER), basic("anyone", TOKEN)]:
