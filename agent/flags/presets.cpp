@@ -15,14 +15,18 @@ struct Preset {
 constexpr Preset presets[] = {
     {"tasmota", R"(
       mqtt-topic = "tele/+/SENSOR"
-      time-field = "Time"
+      time-field = ["Epoch", "Time"]  # The command `Time 2` adds the first.
       name-field = "none"
       fields = "!*.Id"  # A probe's serial number may be all digits.
       bad-clock = "arrival"  # It is 1970 until the first NTP reply.
     )"},
     {"zigbee2mqtt", R"(
-      mqtt-topic = ["zigbee2mqtt/#", "!zigbee2mqtt/bridge/#", "!zigbee2mqtt/+/availability",
-                    "!zigbee2mqtt/+/set/#", "!zigbee2mqtt/+/get/#"]
+      # A name may have a slash in it, and a command may name an endpoint.
+      mqtt-topic = ["zigbee2mqtt/#", "!zigbee2mqtt/bridge/#",
+                    "!zigbee2mqtt/+/availability", "!zigbee2mqtt/+/+/availability",
+                    "!zigbee2mqtt/+/action", "!zigbee2mqtt/+/+/action",
+                    "!zigbee2mqtt/+/set/#", "!zigbee2mqtt/+/+/set/#",
+                    "!zigbee2mqtt/+/get/#", "!zigbee2mqtt/+/+/get/#"]
       device-field = ["device.friendlyName", "device_id"]
       time-field = "last_seen"
       name-field = "none"
@@ -59,7 +63,8 @@ constexpr Preset presets[] = {
       device-field = ["device_id", "device", "host", "hostname", "host.name", "Hostname",
                       "Computer", "_HOSTNAME"]
       default-device = "unknown"
-      time-field = ["ts", "time", "timestamp", "@timestamp", "EventTime", "__REALTIME_TIMESTAMP"]
+      time-field = ["ts", "time", "timestamp", "@timestamp", "EventTime", "TimeGenerated",
+                    "__REALTIME_TIMESTAMP", "date"]
       name-field = "none"
       id-field = "none"  # In a log, an id is a kind of event, or a mail that has many lines.
       records-field = "none"

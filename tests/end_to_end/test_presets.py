@@ -3,8 +3,12 @@
 import json
 from collections import Counter
 
+import pytest
+
+from support.broker import Broker
 from support.program import replay, shared
 from support.records import T0, counts, parse, reasons, windows
+from support.waiting import wait_for
 
 NOON = T0 + 12 * 3600_000
 
@@ -29,6 +33,12 @@ def test_tasmota_before_its_clock_is_set_takes_the_arrival_time():
     message = {"Time": "1970-01-01T00:00:09", "AM2301": {"Humidity": 50}, "received_at": NOON}
     output = replay(message, "--preset", "tasmota", "--timezone", "UTC", "--default-device", "plug")
     assert series(output) == {("plug", "AM2301.Humidity", NOON): 50}
+
+
+def test_tasmota_with_an_epoch_needs_no_time_zone():
+    message = {"Time": "2024-01-01T13:00:05", "Epoch": NOON // 1000 + 5, "ANALOG": {"A0": 8}}
+    output = replay(message, "--preset", "tasmota", "--default-device", "plug")
+    assert series(output) == {("plug", "ANALOG.A0", NOON): 8}
 
 
 def test_zigbee2mqtt():
@@ -82,6 +92,48 @@ def test_logs_count_each_line_once_whatever_ids_and_numbers_it_holds():
     assert {pane["name"] for pane in output} == {"event"}
     grouped = replay([failed_logon] * 50, "--preset", "logs", "--group-by", "device,EventID")
     assert [(pane["tags"], pane["count"]) for pane in grouped] == [({"EventID": "4625"}, 50)]
+
+
+@pytest.mark.parametrize("time", [{"date": NOON / 1000 + 0.25},  # Fluent Bit
+                                  {"TimeGenerated": "2024-01-01T12:00:00.123Z"},  # Azure
+                                  {"date": "2024-01-01", "timestamp": NOON}])
+def test_logs_keep_the_time_that_their_shipper_gave(time):
+    output = replay({**time, "log": "hi", "received_at": NOON + 3600_000}, "--preset", "logs")
+    assert [pane["start"] for pane in output] == [NOON]
+
+
+UPLINK = {"end_device_ids": {"device_id": "tank"}, "uplink_message": {"decoded_payload": {"a": 1}}}
+# For each preset: messages that give nothing, then those that give one reading of a device.
+TRAFFIC = {
+    "tasmota": ({"tele/plug/LWT": "Online", "tele/plug/STATE": {"Heap": 25},
+                 "stat/plug/RESULT": {"POWER": "ON"}},
+                {"plug": ("tele/plug/SENSOR", {"ANALOG": {"A0": 8}})}),
+    "zigbee2mqtt": ({"zigbee2mqtt/bridge/health": {"response_time": 1},
+                     "zigbee2mqtt/door/l1/set": {"state": "ON"},
+                     **{f"zigbee2mqtt/{name}/{end}": payload for name in ("door", "hall/lamp")
+                        for end, payload in {"availability": {"state": "online"},
+                                             "action": "single", "set": {"brightness": 9},
+                                             "set/state": "ON", "get": {"state": ""}}.items()}},
+                    {"door": ("zigbee2mqtt/door", {"contact": True}),
+                     "hall/lamp": ("zigbee2mqtt/hall/lamp", {"state": "ON"})}),
+    "ttn": ({"v3/farm@ttn/devices/tank/join": UPLINK},
+            {"tank": ("v3/farm@ttn/devices/tank/up", UPLINK)}),
+    "rtl_433": ({"rtl_433/pi/availability": "online", "rtl_433/pi/states": {"enabled": 200},
+                 "rtl_433/pi/devices/Door/7/battery_ok": "1"},
+                {"Door/7": ("rtl_433/pi/events", {"model": "Door", "id": 7, "battery_ok": 1})}),
+}
+
+
+@pytest.mark.parametrize("preset", TRAFFIC)
+def test_a_preset_picks_the_readings_out_of_a_brokers_traffic(start_agent, tmp_path, preset):
+    others, wanted = TRAFFIC[preset]
+    with Broker(tmp_path / "broker") as broker:
+        agent = start_agent("--preset", preset, "--mqtt", broker.start().url, "--count-window", "1")
+        wait_for(lambda: "subscribed to" in agent.log(), "the agent to subscribe")
+        for topic, payload in (*others.items(), *wanted.values()):
+            broker.publish(topic, payload)
+        agent.wait_for_output(len(wanted))
+        assert Counter(pane.get("device") for pane in agent.finish()) == Counter(list(wanted))
 
 
 def test_real_radio_sensors():
