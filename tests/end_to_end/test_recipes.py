@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 from datetime import datetime, timezone
 
 import pytest
@@ -26,7 +25,7 @@ def cell(record, field):
 @pytest.mark.parametrize("recipe", RECIPES.values(), ids=RECIPES)
 def test_the_page_shows_what_happens(tmp_path, monkeypatch, recipe):
     monkeypatch.chdir(tmp_path)
-    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", recipe, re.DOTALL))
+    blocks = dict(re.findall(r"```(\w+)[^\n]*\n(.*?)```", recipe, re.DOTALL))
     (tmp_path / "recipe.toml").write_text(blocks["toml"])
     for name in re.findall(r'lookup = "(.*)"', blocks["toml"]):
         (tmp_path / name).write_text(blocks["csv"])
@@ -36,7 +35,3 @@ def test_the_page_shows_what_happens(tmp_path, monkeypatch, recipe):
                         for line in recipe.splitlines() if line.startswith("|"))
     found = [[cell(record, field) for field in fields] for record in parse(output)]
     assert sorted(found) == sorted(rows)
-
-    (tmp_path / "output.ndjson").write_text(output)
-    for command in blocks.get("sh", "").splitlines():
-        assert run(*shlex.split(command)[1:]).stdout

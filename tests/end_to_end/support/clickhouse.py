@@ -11,11 +11,19 @@ INSERT = ("/?input_format_skip_unknown_fields=1"
 
 
 class ClickHouse(Server):
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.native_port = self.reserve_port()
+
+    def client_ports(self):
+        return [self.port, self.native_port]
+
     def command(self):
         configuration = self.write("config.xml", f"""<yandex>
   <logger><level>warning</level><console>1</console></logger>
   <listen_host>127.0.0.1</listen_host>
   <http_port>{self.port}</http_port>
+  <tcp_port>{self.native_port}</tcp_port>
   <path>{self.folder}/data/</path>
   <mark_cache_size>5368709120</mark_cache_size>
   <users_config>config.xml</users_config>

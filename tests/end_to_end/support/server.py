@@ -11,6 +11,19 @@ from support.waiting import wait_for
 START_SECONDS = 4 * TIMEOUT_SECONDS
 
 
+def reserve_port():
+    """A bound socket that never listens lets a server in, and keeps others out."""
+    reservation = socket.socket()
+    reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    reservation.bind(("127.0.0.1", 0))
+    return reservation
+
+
+def is_open(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 class Server:
     """Subclasses give `command`, which also writes the configuration."""
 
@@ -23,12 +36,8 @@ class Server:
         self._process = None
 
     def reserve_port(self):
-        """A bound socket that never listens lets the server in, and keeps others out."""
-        reservation = socket.socket()
-        self._reservations.append(reservation)
-        reservation.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        reservation.bind(("127.0.0.1", 0))
-        return reservation.getsockname()[1]
+        self._reservations.append(reserve_port())
+        return self._reservations[-1].getsockname()[1]
 
     def write(self, name, text):
         (self.folder / name).write_text(text)
@@ -43,8 +52,10 @@ class Server:
 
     def _is_listening(self):
         assert self._process.poll() is None, self.log()
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+        return all(map(is_open, self.client_ports()))
+
+    def client_ports(self):
+        return [self.port]
 
     def log(self):
         return self._log_path.read_text(errors="replace")
