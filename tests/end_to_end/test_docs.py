@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from support.manual import PAGES, Page
-from support.program import REPOSITORY, run
+from support.program import run
 from support.sdks import MODULES
 from support.terminal import Terminal
 from support.waiting import wait_for
