@@ -92,7 +92,8 @@ def test_the_commands_work_and_print_what_is_shown(page, tmp_path):
 @pytest.mark.parametrize("script, complaint", [
     ("tidemark replay --no-such-flag | cat", "exit status 2"),
     ("tidemark --window soon", "did not start"),
-    ("curl https://collector.test/", "give each URL"),
+    ("echo https://collector.test/", "write each address"),
+    ("echo 127.0.0.1 8471", "write each address"),
 ])
 def test_a_wrong_command_is_noticed(tmp_path, script, complaint):
     (tmp_path / "page.md").write_text(f"# Page\n```sh\n{script}\n```\n")

@@ -16,6 +16,7 @@ from support.server import reserve_port
 from support.waiting import wait_for
 
 ADDRESS = re.compile(r"\b(?:(127\.0\.0\.1|0\.0\.0\.0|localhost):(\d+)|[\w.-]+\.example\b(?::\d+)?)")
+UNSWAPPED = re.compile(r"://|\b847[012]\b")
 SYSTEM_FOLDER = re.compile(r"(?<![\w./])/(?:etc|tmp|var)/")
 STARTS_AGENT = re.compile(r"(build/)?tidemark(?!.* --(check|help|version)\b)( +[-&].*)?")
 # A page that names a server's usual port gets that server, and a client that finds it.
@@ -83,8 +84,8 @@ class Terminal(ExitStack):
         return address
 
     def _swap(self, text):
-        assert "://" not in re.sub("://" + ADDRESS.pattern, "", text), (
-            f"give each URL a loopback address with a port, or a host in .example:\n{text}")
+        assert not UNSWAPPED.search(re.sub("(://)?" + ADDRESS.pattern, "", text)), (
+            f"write each address as 127.0.0.1:PORT, or as a host in .example:\n{text}")
         text = SYSTEM_FOLDER.sub(lambda match: f"{self._folder}/root{match[0]}", text)
         return ADDRESS.sub(self._swap_address, text)
 
