@@ -4,9 +4,12 @@ find_package(OpenSSL REQUIRED)
 add_executable(tidemark-load
   load/collector.cpp
   load/commands.cpp
+  load/delays.cpp
   load/encoding.cpp
+  load/fleet.cpp
   load/gzip.cpp
   load/http_sender.cpp
+  load/json_record.cpp
   load/main.cpp
   load/shape.cpp
   load/tcp_sender.cpp
@@ -17,5 +20,5 @@ target_include_directories(tidemark-load PRIVATE ${CMAKE_CURRENT_SOURCE_DIR}/../
 target_link_libraries(tidemark-load PRIVATE
   Boost::headers CLI11::CLI11 fmt::fmt OpenSSL::SSL PkgConfig::libdeflate simdjson::simdjson
   Threads::Threads)
-# run.py looks for it beside the agent.
+# The scripts look for it beside the agent.
 set_target_properties(tidemark-load PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})

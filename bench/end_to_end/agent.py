@@ -1,18 +1,35 @@
 """Tidemark as a contestant."""
 
+import json
 import subprocess
+import time
 from pathlib import Path
+from typing import Any
 
-from contestant import LOOPBACK, Contestant, Site, get
+from broker import TOPIC_FILTER
+from contestant import LOOPBACK, Replayer, Server, Site, get
+from errors import BenchmarkError
 from load_tool import LoadTool
-from process import Process
+from process import PATIENCE_SECONDS
 from workloads import Transport, Workload
+
+
+def status(site: Site) -> Any:
+    return json.loads(get(site.admin_port, "/status"))
+
+
+def wait_until_counted(site: Site, readings: int) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while (counted := status(site)["readings"]["counted"]) < readings:
+        if time.monotonic() > deadline:
+            raise BenchmarkError(f"counted {counted} readings of {readings}")
+        time.sleep(0.1)
 
 
 def _query_flags(site: Site) -> list[str]:
     file = site.folder / "queries.toml"
     file.write_text("\n".join(query.table() for query in site.workload.queries))
-    return ["--config", str(file)]
+    return ["--config", str(file), *site.workload.flags]
 
 
 def _tls_flags(site: Site) -> list[str]:
@@ -24,11 +41,28 @@ def _tls_flags(site: Site) -> list[str]:
     return ["--tls-key", key, "--tls-cert", certificate]
 
 
-class Tidemark(Contestant):
+def _mqtt_flags(site: Site) -> list[str]:
+    return ["--mqtt", f"mqtt://{LOOPBACK}:{site.broker_port}", "--mqtt-topic", TOPIC_FILTER]
+
+
+class Tidemark(Server, Replayer):
     name = "tidemark"
 
-    def can_run(self, workload: Workload) -> bool:
+    def __init__(self, binary: str, *flags: str) -> None:
+        super().__init__(binary)
+        self._flags = flags
+
+    @classmethod
+    def can_run(cls, workload: Workload) -> bool:
         return True
+
+    def upload_format(self, workload: Workload) -> str:
+        return workload.upload_format
+
+    def holds_back_seconds(self, workload: Workload) -> float:
+        # A fleet's watermark moves once a second, and its revisions wait as long again.
+        has_fleet = any(query.fleet for query in workload.queries)
+        return 2.2 if has_fleet else super().holds_back_seconds(workload)
 
     def arguments(self, site: Site) -> list[str]:
         return [
@@ -39,14 +73,20 @@ class Tidemark(Contestant):
             *("--upstream", f"http://{LOOPBACK}:{site.collector_port}/"),
             *_query_flags(site),
             *(_tls_flags(site) if site.workload.transport is Transport.TLS else []),
-            *(["--device-field", "device_id"] if site.workload.upload_format else []),
+            *(_mqtt_flags(site) if site.workload.transport is Transport.MQTT else []),
+            *self._flags,
         ]
 
     def probe(self, site: Site) -> None:
         get(site.admin_port, "/readyz")
+        if site.workload.transport is Transport.MQTT and status(site)["mqtt"]["trouble"]:
+            raise OSError("it has not subscribed")
 
-    def verify(self, site: Site, workload: Workload, load: LoadTool) -> None:
+    def verify(self, site: Site, load: LoadTool) -> None:
         load.check(site.http_port)
 
-    def replay(self, file: Path, site: Site) -> Process:
-        return Process([self.binary, "replay", *_query_flags(site), str(file)], site.folder)
+    def replay_command(self, file: Path, site: Site) -> list[str]:
+        return [self.binary, "replay", *_query_flags(site), *self._flags, str(file)]
+
+    def verify_replay(self, output: Path, load: LoadTool) -> None:
+        load.check_file(output)

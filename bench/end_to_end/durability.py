@@ -2,22 +2,19 @@
 
 import argparse
 import contextlib
-import json
 import socket
 import subprocess
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
 
-from agent import Tidemark
-from contestant import LOOPBACK, Site, get
+import script
+from agent import Tidemark, status
+from contestant import LOOPBACK, Site
 from errors import BenchmarkError
-from measure import Bench
+from measure import MIB, Bench
 from workloads import WORKLOADS
 
-MIB = 1 << 20
 SERIES = 1_000_000
 
 
@@ -28,16 +25,9 @@ class Cost:
     peak_bytes: int
 
 
-class WithoutLateness(Tidemark):
-    """Keeps no window once it is sent, so that only the outbox grows."""
-
-    def arguments(self, site: Site) -> list[str]:
-        return [*super().arguments(site), "--max-lateness", "0"]
-
-
-def report_series_memory(build: Path, tidemark: Tidemark) -> None:
-    with Bench(build, []).prepare(tidemark, WORKLOADS["million"]) as (load, site):
-        with tidemark.start(site) as process:
+def report_series_memory(bench: Bench) -> None:
+    with bench.prepare(WORKLOADS["million"]) as (load, site):
+        with bench.tidemark().start(site) as process:
             idle = process.peak_bytes()
             load.post(site.http_port)
             process.wait_until_quiet()
@@ -50,10 +40,11 @@ def report_series_memory(build: Path, tidemark: Tidemark) -> None:
     print(f"Written in the five quiet seconds that followed: {idle_writes} bytes.")
 
 
-def report_recovery(build: Path, tidemark: Tidemark) -> None:
+def report_recovery(bench: Bench) -> None:
     # Enough for one checkpoint, and then a journal that is nearly due for the next.
-    bench = Bench(build, ["--grow=readings", "--scale=7.5"])
-    with bench.prepare(tidemark, WORKLOADS["million"]) as (load, site):
+    bench = bench.with_load_flags("--grow=readings", "--scale=7.5")
+    tidemark = bench.tidemark()
+    with bench.prepare(WORKLOADS["million"]) as (load, site):
         with tidemark.start(site) as process:
             load.post(site.http_port)
             process.wait_until_quiet()
@@ -65,14 +56,16 @@ def report_recovery(build: Path, tidemark: Tidemark) -> None:
           f"{seconds:.2f} s of CPU.")
 
 
-def many_devices(build: Path, tidemark: Tidemark, factor: int) -> Cost:
-    sample = Bench(build, [f"--scale={factor}"]).measure(tidemark, WORKLOADS["batched"])
+def many_devices(bench: Bench, factor: int) -> Cost:
+    with bench.with_load_flags(f"--scale={factor}").load(WORKLOADS["batched"]) as load:
+        sample = bench.measure(bench.tidemark(), WORKLOADS["batched"], load)
     return Cost(sample.readings, sample.cpu_seconds, sample.peak_bytes)
 
 
-def long_backlog(build: Path, tidemark: Tidemark, factor: int) -> Cost:
+def long_backlog(bench: Bench, factor: int) -> Cost:
     """Two devices are offline for half the time. One sends its backlog newest first."""
-    with spare_site(build, tidemark) as site, tidemark.start(site) as process:
+    tidemark = bench.tidemark()
+    with spare_site(bench) as site, tidemark.start(site) as process:
         simulate(tidemark, site, "--devices=2", "--outages=100%", f"--duration={14 * factor}h",
                  "--upload-interval=5m")
         process.wait_until_quiet()
@@ -80,10 +73,11 @@ def long_backlog(build: Path, tidemark: Tidemark, factor: int) -> Cost:
         return Cost(readings, process.cpu_seconds(), process.peak_bytes())
 
 
-def large_outbox(build: Path, tidemark: Tidemark, factor: int) -> Cost:
+def large_outbox(bench: Bench, factor: int) -> Cost:
     """Results pile up with no collector. What counts is the next start, which drains them."""
-    tidemark = WithoutLateness(tidemark.binary)
-    with spare_site(build, tidemark) as site, socket.socket() as never_listening:
+    # It keeps no window once it is sent, so that only the outbox grows.
+    tidemark = bench.tidemark("--max-lateness=0")
+    with spare_site(bench) as site, socket.socket() as never_listening:
         never_listening.bind((LOOPBACK, 0))
         with tidemark.start(replace(site, collector_port=never_listening.getsockname()[1])) as away:
             simulate(tidemark, site, "--devices=100", "--outages=0%", f"--duration={3 * factor}h",
@@ -99,9 +93,9 @@ def large_outbox(build: Path, tidemark: Tidemark, factor: int) -> Cost:
 
 
 @contextlib.contextmanager
-def spare_site(build: Path, tidemark: Tidemark) -> Iterator[Site]:
+def spare_site(bench: Bench) -> Iterator[Site]:
     """With the load tool as its collector only."""
-    with Bench(build, ["--scale=0.001"]).prepare(tidemark, WORKLOADS["batched"]) as (_, site):
+    with bench.with_load_flags("--scale=0.001").prepare(WORKLOADS["batched"]) as (_, site):
         yield site
 
 
@@ -111,27 +105,20 @@ def simulate(tidemark: Tidemark, site: Site, *fleet: str) -> None:
     subprocess.run(command, check=True, capture_output=True)
 
 
-def status(site: Site) -> Any:
-    return json.loads(get(site.admin_port, "/status"))
-
-
-def report_growth(build: Path, tidemark: Tidemark) -> None:
-    print("\n| What grows | Size | Readings or results | CPU s | Peak MiB |")
-    print("| --- | ---: | ---: | ---: | ---: |")
-    for name, run in ("Devices", many_devices), ("Backlog", long_backlog), ("Outbox", large_outbox):
+def report_growth(bench: Bench) -> None:
+    script.print_header("What grows", "Size", "Readings or results", "CPU s", "Peak MiB")
+    growths = {"Devices": many_devices, "Backlog": long_backlog, "Outbox": large_outbox}
+    for name, grow in growths.items():
         for factor in 1, 10:
-            cost = run(build, tidemark, factor)
-            print(f"| {name} | {factor}x | {cost.items:,} | {cost.cpu_seconds:.2f} "
-                  f"| {cost.peak_bytes / MIB:.0f} |", flush=True)
+            cost = grow(bench, factor)
+            script.print_row([name, f"{factor}x", f"{cost.items:,}", f"{cost.cpu_seconds:.2f}",
+                              f"{cost.peak_bytes / MIB:.0f}"])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, required=True, help="holds tidemark, tidemark-load")
-    build = parser.parse_args().build.resolve(strict=True)
+def run(bench: Bench, _options: argparse.Namespace) -> None:
     for report in report_series_memory, report_recovery, report_growth:
-        report(build, Tidemark(str(build / "tidemark")))
+        report(bench)
 
 
 if __name__ == "__main__":
-    main()
+    script.main(script.parser(__doc__, sized=False), run)

@@ -11,12 +11,21 @@ from errors import BenchmarkError
 
 
 @dataclass(frozen=True)
+class Delays:
+    """In seconds."""
+
+    count: int
+    p50: float
+    p99: float
+    worst: float
+
+
+@dataclass(frozen=True)
 class Delivery:
     seconds: float
     # Only HTTP has these.
     retries: int = 0
-    p50_seconds: float = 0
-    p99_seconds: float = 0
+    replies: Delays | None = None
 
 
 class LoadTool:
@@ -31,11 +40,11 @@ class LoadTool:
             text=True,
         )
         built = self._answer()
-        self.collector_port: int = built["collector_port"]
         self.uploads: int = built["uploads"]
         self.records: int = built["records"]
         self.readings: int = built["readings"]
         self.uncompressed_bytes: int = built["bytes"]
+        self.windows: int = built["windows"]
 
     def __enter__(self) -> Self:
         return self
@@ -44,11 +53,19 @@ class LoadTool:
         self._child.kill()
         self._child.communicate()
 
+    def begin(self) -> int:
+        """Starts a run, and returns the port of its collector."""
+        return int(self._ask("begin")["collector_port"])
+
     def post(self, port: int, uploads_per_second: float | None = None) -> Delivery:
-        return Delivery(**self._ask(f"post {port} {uploads_per_second or ''}"))
+        return self._deliver(f"post {port} {uploads_per_second or ''}")
+
+    def post_with_backlog(self, port: int, uploads_per_second: float) -> Delivery:
+        """The backlog's seconds, and the other devices' replies in that time."""
+        return self._deliver(f"backlog {port} {uploads_per_second}")
 
     def stream(self, port: int) -> Delivery:
-        return Delivery(**self._ask(f"stream {port}"))
+        return self._deliver(f"stream {port}")
 
     def write(self, file: Path) -> None:
         self._ask(f"write {file}")
@@ -59,6 +76,15 @@ class LoadTool:
 
     def check_file(self, results: Path) -> None:
         self._ask(f"check-file {results}")
+
+    def result_delays(self) -> Delays:
+        return Delays(**self._ask("result-delays"))
+
+    def _deliver(self, command: str) -> Delivery:
+        answer = self._ask(command)
+        if "replies" in answer:
+            answer["replies"] = Delays(**answer["replies"])
+        return Delivery(**answer)
 
     def _ask(self, command: str) -> Any:
         print(command, file=self._child.stdin, flush=True)

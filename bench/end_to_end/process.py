@@ -1,18 +1,19 @@
 """A child process, and what Linux says that it has used."""
 
+import contextlib
 import os
 import re
 import signal
 import subprocess
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
 from errors import BenchmarkError
 
-# Longer than the second for which contestants hold back their output.
-QUIET_SECONDS = 1.5
+POLL_SECONDS = 0.05
 QUIET_SHARE_OF_A_CORE = 0.02
 PATIENCE_SECONDS = 300
 
@@ -48,6 +49,21 @@ class Process:
         # What clock_getcpuclockid(3) returns; Python does not wrap it.
         return time.clock_gettime((~self._child.pid << 3) | 2)
 
+    def cpu_seconds_by_thread(self) -> dict[str, float]:
+        """Threads of one name are added up."""
+        seconds: dict[str, float] = defaultdict(float)
+        for thread in Path(f"/proc/{self._child.pid}/task").iterdir():
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                nanoseconds = int((thread / "schedstat").read_text().split()[0])
+                seconds[(thread / "comm").read_text().strip()] += nanoseconds / 1e9
+        return seconds
+
+    def descriptors(self) -> int:
+        return len(os.listdir(f"/proc/{self._child.pid}/fd"))
+
+    def resident_bytes(self) -> int:
+        return self._counter("status", "VmRSS") * 1024
+
     def peak_bytes(self) -> int:
         """Peak resident memory; for a process that has ended, as last seen."""
         self._peak_bytes = max(self._peak_bytes, self._counter("status", "VmHWM") * 1024)
@@ -56,14 +72,16 @@ class Process:
     def written_bytes(self) -> int:
         return self._counter("io", "write_bytes")
 
-    def wait_until_quiet(self) -> None:
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while time.monotonic() < deadline:
-            before = self.cpu_seconds()
-            time.sleep(QUIET_SECONDS)
-            if self.cpu_seconds() - before < QUIET_SECONDS * QUIET_SHARE_OF_A_CORE:
-                return
-        raise BenchmarkError(f"still busy after {PATIENCE_SECONDS} s")
+    def wait_until_quiet(self, seconds: float = 1.5) -> None:
+        """Returns once it has been all but idle for that long."""
+        began = since = time.monotonic()
+        cpu_then = self.cpu_seconds()
+        while (now := time.monotonic()) < since + seconds:
+            if now > began + PATIENCE_SECONDS:
+                raise BenchmarkError(f"still busy after {PATIENCE_SECONDS} s")
+            time.sleep(POLL_SECONDS)
+            if (cpu := self.cpu_seconds()) - cpu_then > seconds * QUIET_SHARE_OF_A_CORE:
+                since, cpu_then = time.monotonic(), cpu
 
     def wait_until_ended(self) -> None:
         deadline = time.monotonic() + PATIENCE_SECONDS

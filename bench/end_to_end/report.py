@@ -1,79 +1,57 @@
-"""Samples as Markdown."""
+"""Heats as Markdown. Figures are medians, but for the spread (lowest to highest) and the 503s."""
 
 from statistics import median
 
 from agent import Tidemark
-from measure import Sample
-from peers import PEERS
+from heats import YARDSTICK, Heat
+from measure import MIB, Sample
+from script import print_header, print_row
+from workloads import AGAINST_PEERS, WORKLOADS
 
-MIB = 1 << 20
-COLUMNS = [
-    "Workload",
-    "Contestant",
-    "M readings/CPU-s",
-    "Spread",
-    "Peak MiB",
-    "To best peer",
-    "To `batched`",
-    "M readings/s",
-    "Disk/JSON",
-    "503s",
-]
+RATE_COLUMNS = "M readings/CPU-s", "Spread", "Rounds", "Peak MiB"
+AGENT_COLUMNS = "MB/CPU-s", "M readings/s", "Disk/input", "503s"
 
 
-def header() -> str:
-    return _line(COLUMNS) + "\n" + _line(["---"] * 2 + ["---:"] * (len(COLUMNS) - 2))
+def print_tables(heats: list[Heat]) -> None:
+    if contests := [heat for heat in heats if WORKLOADS[heat.workload] in AGAINST_PEERS]:
+        columns = "Workload", "Contestant", "To best peer", *RATE_COLUMNS, *AGENT_COLUMNS
+        print_header(*columns, text_columns=2)
+        for heat in contests:
+            _print_contest(heat)
+    if variants := [heat for heat in heats if YARDSTICK in heat.samples]:
+        print_header("Workload", "To `batched`", *RATE_COLUMNS, *AGENT_COLUMNS)
+        for heat in variants:
+            share = heat.rate(Tidemark.name) / heat.rate(YARDSTICK)
+            cells = _rate_cells(heat, Tidemark.name) + _agent_cells(heat.samples[Tidemark.name])
+            print_row([f"`{heat.workload}`", f"{share:.0%}", *cells])
+
+    print()
+    for conditions in dict.fromkeys(heat.conditions for heat in heats):
+        names = ", ".join(heat.workload for heat in heats if heat.conditions == conditions)
+        print(f"With {conditions}: {names}.")
 
 
-def rows(workload: str, samples: dict[str, list[Sample]], batched: list[Sample]) -> str:
-    """One row for each contestant: medians, but for the spread (lowest to highest) and the 503s."""
-    lines = []
-    for name, own in samples.items():
-        rates = _efficiencies(own)
-        cells = [f"`{workload}`", name, f"{median(rates):.3g}"]
-        cells.append(f"{min(rates):.3g} to {max(rates):.3g}")
-        cells.append(f"{median(each.peak_bytes for each in own) / MIB:.0f}")
-        if name == Tidemark.name:
-            cells += [_ratio(samples), _share(own, batched), *_agent_cells(own)]
-        lines.append(_line(cells + [""] * (len(COLUMNS) - len(cells))))
-    return "\n".join(lines)
+def _print_contest(heat: Heat) -> None:
+    for name, samples in heat.samples.items():
+        if name != YARDSTICK:
+            is_agent = name == Tidemark.name
+            lead = f"{heat.lead():.2f}x" if is_agent and heat.lead() else ""
+            more = _agent_cells(samples) if is_agent else [""] * len(AGENT_COLUMNS)
+            print_row([f"`{heat.workload}`", name, lead, *_rate_cells(heat, name), *more])
 
 
-def replies(uploads_per_second: float, samples: list[Sample]) -> str:
-    p50 = median(each.delivery.p50_seconds for each in samples)
-    p99 = median(each.delivery.p99_seconds for each in samples)
-    return (
-        f"Tidemark's replies on `batched` at half load ({uploads_per_second:,.0f} uploads/s): "
-        f"50th percentile {p50 * 1000:.2f} ms, 99th {p99 * 1000:.2f} ms."
-    )
-
-
-def _efficiencies(samples: list[Sample]) -> list[float]:
-    return [each.readings / each.cpu_seconds / 1e6 for each in samples]
-
-
-def _ratio(samples: dict[str, list[Sample]]) -> str:
-    # Against one peer alone, the ratio could flatter.
-    if not all(peer in samples for peer in PEERS):
-        return ""
-    best = max(median(_efficiencies(samples[peer])) for peer in PEERS)
-    return f"{median(_efficiencies(samples[Tidemark.name])) / best:.2f}x"
-
-
-def _share(samples: list[Sample], batched: list[Sample]) -> str:
-    if not batched:
-        return ""
-    return f"{median(_efficiencies(samples)) / median(_efficiencies(batched)):.0%}"
+def _rate_cells(heat: Heat, name: str) -> list[str]:
+    rates = heat.rates(name)
+    peak = median(each.peak_bytes for each in heat.samples[name])
+    spread = f"{min(rates):.3g} to {max(rates):.3g}"
+    return [f"{median(rates):.3g}", spread, str(len(rates)), f"{peak / MIB:.0f}"]
 
 
 def _agent_cells(samples: list[Sample]) -> list[str]:
-    shares = [each.disk_share for each in samples if each.disk_share is not None]
+    disk = [each.written_bytes / each.uncompressed_bytes for each in samples if each.written_bytes]
     return [
-        f"{median(each.readings / each.delivery.seconds for each in samples) / 1e6:.3g}",
-        f"{median(shares):.0%}" if shares else "",
-        str(sum(each.delivery.retries for each in samples)),
+        f"{median(each.uncompressed_bytes / each.cpu_seconds for each in samples) / 1e6:.0f}",
+        f"{median(each.readings / each.seconds for each in samples) / 1e6:.3g}",
+        f"{median(disk):.0%}" if disk else "",
+        str(sum(each.retries for each in samples)),
     ]
-
-
-def _line(cells: list[str]) -> str:
-    return f"| {' | '.join(cells)} |"

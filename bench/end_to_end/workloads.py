@@ -10,6 +10,7 @@ class Transport(enum.Enum):
     HTTP = enum.auto()
     TCP = enum.auto()
     TLS = enum.auto()
+    MQTT = enum.auto()
     FILE = enum.auto()
 
 
@@ -19,29 +20,52 @@ class Workload:
     shape: str
     transport: Transport = Transport.HTTP
     queries: tuple[Query, ...] = (Query(),)
-    # For a workload that is about one format, in place of the one that suits each contestant.
-    upload_format: str | None = None
-
-    @property
-    def suits_peers(self) -> bool:
-        return self.queries == (Query(),) and not self.upload_format
+    # Tidemark's. Each peer gets the format that it is fastest on.
+    upload_format: str = "json"
+    flags: tuple[str, ...] = ()
 
 
-_SHAPES = "batched array envelope wide gateway shuffled single million gzip ids".split()
+_BATCHED = Workload("batched", "batched")
+_INFLUX = Workload(
+    "influx", "batched", upload_format="influx-values", flags=("--device-field=device_id",)
+)
+_OTHER_NAMES = (
+    "--device-field=asset.urn",
+    "--time-field=observed",
+    "--name-field=channel",
+    "--value-field=sample.amount",
+)
 
-WORKLOADS = {
-    workload.name: workload
-    for workload in [
-        *(Workload(shape, shape) for shape in _SHAPES),
-        Workload("tcp", "batched", Transport.TCP),
-        Workload("replay", "batched", Transport.FILE),
-        Workload("influx", "batched", upload_format="influx-values"),
-        Workload("tls", "batched", Transport.TLS),
-        Workload("sliding", "history", queries=(Query(window=600),)),
-        Workload("sessions", "bursts", queries=(Query(window=20, slide=20, session_gap=5),)),
-        Workload("quantiles", "batched", queries=(Query(quantiles=True),)),
-        Workload("distinct", "users", queries=(Query(users=True),)),
-        Workload("fleet", "hot", queries=(Query(fleet=True),)),
-        Workload("ten", "batched", queries=TEN_QUERIES),
-    ]
-}
+
+def _shapes(names: str) -> list[Workload]:
+    return [Workload(name, name) for name in names.split()]
+
+
+AGAINST_PEERS = [
+    _BATCHED,
+    *_shapes("array envelope"),
+    _INFLUX,
+    Workload("tcp", "batched", Transport.TCP),
+    Workload("replay", "batched", Transport.FILE),
+    *_shapes("wide gateway shuffled million gzip single"),
+]
+
+AGAINST_BATCHED = [
+    *_shapes("reordered escapes rfc3339 quoted broken large"),
+    Workload("untuned", "untuned", flags=_OTHER_NAMES),
+    _INFLUX,
+    Workload("tls", "batched", Transport.TLS),
+    Workload("segment", "segment"),
+    # Arrays, as the publisher takes one message to a line.
+    Workload("mqtt", "array", Transport.MQTT),
+    Workload("mqtt-single", "single", Transport.MQTT),
+    Workload("ids", "ids"),
+    Workload("sliding", "history", queries=(Query(window=600),)),
+    Workload("sessions", "bursts", queries=(Query(window=20, slide=20, session_gap=5),)),
+    Workload("quantiles", "batched", queries=(Query(quantiles=True),)),
+    Workload("distinct", "users", queries=(Query(users=True),)),
+    Workload("fleet", "hot", queries=(Query(fleet=True),)),
+    Workload("ten", "batched", queries=TEN_QUERIES),
+]
+
+WORKLOADS = {workload.name: workload for workload in AGAINST_PEERS + AGAINST_BATCHED}

@@ -19,10 +19,10 @@ Collector::Collector() {
 
 Collector::~Collector() { context_.stop(); }
 
-std::vector<std::string> Collector::take(std::chrono::seconds timeout) {
+std::vector<Collector::Post> Collector::take(std::chrono::milliseconds timeout) {
   std::unique_lock lock(mutex_);
-  arrived_.wait_for(lock, timeout, [this] { return !bodies_.empty(); });
-  return std::exchange(bodies_, {});
+  arrived_.wait_for(lock, timeout, [this] { return !posts_.empty(); });
+  return std::exchange(posts_, {});
 }
 
 Task Collector::accept() {
@@ -50,7 +50,7 @@ Task Collector::serve(Socket socket) {
 
 void Collector::keep(std::string body) {
   const std::scoped_lock lock(mutex_);
-  bodies_.push_back(std::move(body));
+  posts_.push_back({std::move(body), std::chrono::steady_clock::now()});
   arrived_.notify_one();
 }
 

@@ -16,13 +16,18 @@ namespace tidemark::load {
 // that it is cheap while a measurement runs.
 class Collector {
  public:
+  struct Post {
+    std::string body;
+    std::chrono::steady_clock::time_point arrival;
+  };
+
   Collector();
   ~Collector();
 
   [[nodiscard]] std::uint16_t port() const { return port_; }
 
-  // The bodies that have come since the last call. Waits up to `timeout` if there are none.
-  std::vector<std::string> take(std::chrono::seconds timeout);
+  // The posts that have come since the last call. Waits up to `timeout` if there are none.
+  std::vector<Post> take(std::chrono::milliseconds timeout);
 
  private:
   Task accept();
@@ -31,7 +36,7 @@ class Collector {
 
   std::mutex mutex_;
   std::condition_variable arrived_;
-  std::vector<std::string> bodies_;  // Guarded by mutex_.
+  std::vector<Post> posts_;  // Guarded by mutex_.
 
   asio::io_context context_{1};
   asio::ip::tcp::acceptor acceptor_{context_, loopback(0)};

@@ -9,7 +9,6 @@
 #include <boost/beast/http.hpp>
 #include <memory>
 #include <queue>
-#include <span>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -20,7 +19,6 @@ namespace tidemark::load {
 namespace {
 
 namespace http = boost::beast::http;
-using Clock = std::chrono::steady_clock;
 using Stream = asio::ssl::stream<Socket>;
 using Request = http::request<http::span_body<const char>>;
 using Response = http::response<http::string_body>;
@@ -31,7 +29,7 @@ constexpr std::chrono::milliseconds retry_pause{50};
 Request blank_request(const Traffic& traffic, std::uint16_t port) {
   constexpr unsigned http_1_1 = 11;
   const bool json = traffic.format == Format::json;
-  Request request(http::verb::post, json ? "/v1/events" : "/write?precision=ms", http_1_1);
+  Request request(http::verb::post, traffic.target, http_1_1);
   request.set(http::field::host, fmt::format("127.0.0.1:{}", port));
   request.set(http::field::content_type, json ? "application/json" : "text/plain");
   if (traffic.gzip) request.set(http::field::content_encoding, "gzip");
@@ -42,17 +40,18 @@ class Poster {
  public:
   Poster(const Traffic& traffic, std::uint16_t port, std::optional<double> uploads_per_second)
       : traffic_(traffic), port_(port), uploads_per_second_(uploads_per_second) {
-    for (const Uploads& uploads : traffic.senders) waiting_.emplace(uploads);
+    replies_.senders.resize(traffic.senders.size());
+    for (std::size_t sender = 0; sender < traffic.senders.size(); ++sender) waiting_.push(sender);
   }
 
   Replies run() && {
-    for (std::size_t index = 0; index < connection_count; ++index) {
+    for (std::size_t index = 0; index < std::min(connection_count, traffic_.senders.size());
+         ++index) {
       spawn(context_, take_turns({open(), blank_request(traffic_, port_),
                                   asio::steady_timer(context_), boost::beast::flat_buffer()}));
     }
     start_ = Clock::now();
     run_while_advancing(context_, scheduled_);
-    std::ranges::sort(replies_.delays);
     return std::move(replies_);
   }
 
@@ -79,13 +78,15 @@ class Poster {
   // A sender is out of the queue while its upload is under way, which keeps its uploads in order.
   Task take_turns(Connection connection) {
     while (!waiting_.empty()) {
-      const auto uploads = waiting_.front();
+      const std::size_t sender = waiting_.front();
       waiting_.pop();
+      const Uploads& uploads = traffic_.senders[sender];
+      std::vector<Exchange>& done = replies_.senders[sender];
       const Clock::time_point due = schedule();
       if (due > Clock::now()) co_await sleep_until(connection, due);
-      co_await deliver(connection, uploads.front());
-      replies_.delays.push_back(Clock::now() - due);
-      if (uploads.size() > 1) waiting_.push(uploads.subspan(1));
+      co_await deliver(connection, uploads[done.size()].body);
+      done.push_back({due, Clock::now()});
+      if (done.size() < uploads.size()) waiting_.push(sender);
     }
   }
 
@@ -126,8 +127,8 @@ class Poster {
   const Traffic& traffic_;
   std::uint16_t port_;
   std::optional<double> uploads_per_second_;
-  // What each sender has left.
-  std::queue<std::span<const std::string>> waiting_;
+  // The senders that have uploads left.
+  std::queue<std::size_t> waiting_;
   Clock::time_point start_;
   std::size_t scheduled_ = 0;
   Replies replies_;

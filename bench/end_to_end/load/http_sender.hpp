@@ -10,9 +10,16 @@
 
 namespace tidemark::load {
 
+using Clock = std::chrono::steady_clock;
+
+struct Exchange {
+  Clock::time_point due;
+  Clock::time_point accepted;
+};
+
 struct Replies {
-  // One for each upload, in rising order, from when it was due until it was accepted.
-  std::vector<std::chrono::steady_clock::duration> delays;
+  // One for each upload, laid out as the traffic's senders are.
+  std::vector<std::vector<Exchange>> senders;
   std::size_t retries = 0;
 };
 

@@ -25,15 +25,14 @@ Query parse_query(const std::string& json) {
 
 // Commands come on stdin so that the driver can take its measurements between them.
 void serve(const Shape& shape, Workload& workload) {
-  Collector collector;
   // std::cin flushes std::cout before each read.
-  std::cout << fmt::format(
-                   R"({{"collector_port":{},"uploads":{},"records":{},"readings":{},"bytes":{}}})",
-                   collector.port(), shape.uploads(), shape.records(), shape.readings(),
-                   workload.uncompressed_bytes)
+  std::cout << fmt::format(R"({{"uploads":{},"records":{},"readings":{},"bytes":{},"windows":{}}})",
+                           shape.uploads(), shape.records(), workload.intact_readings,
+                           workload.uncompressed_bytes, workload.totals.windows())
             << '\n';
+  Commands commands(workload);
   for (std::string command; std::getline(std::cin, command);) {
-    std::cout << execute(command, workload, collector) << '\n';
+    std::cout << commands.execute(command) << '\n';
   }
 }
 

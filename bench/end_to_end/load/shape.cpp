@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bench/end_to_end/load/fleet.hpp"
-
 namespace tidemark::load {
 
 std::size_t Shape::readings_per_record() const {
-  return style == RecordStyle::wide ? series_names.size() : 1;
+  if (style == RecordStyle::segment) return 2;  // The event, and its price.
+  return style == RecordStyle::wide ? 4 : 1;
 }
 
 Shape Shape::scaled(Dimension dimension, double factor) const {
@@ -34,6 +33,27 @@ const std::map<std::string, Shape>& named_shapes() {
       {"bursts", {.in_bursts = true}},
       {"users", {.style = RecordStyle::with_user}},
       {"hot", {.one_series = true}},
+      {"reordered", {.style = RecordStyle::reordered}},
+      {"escapes", {.style = RecordStyle::escaped}},
+      {"rfc3339", {.style = RecordStyle::rfc3339}},
+      {"quoted", {.style = RecordStyle::quoted}},
+      {"broken", {.has_broken_lines = true}},
+      {"large",
+       {.senders = 7,
+        .devices_per_sender = 1'480,
+        .records_per_upload = 148'000,
+        .records_per_turn = 100}},
+      {"untuned",
+       {.senders = 1'700,
+        .uploads_per_sender = 15,
+        .records_per_upload = 157,
+        .style = RecordStyle::foreign}},
+      {"segment",
+       {.uploads_per_sender = 5,
+        .records_per_upload = 20,
+        .style = RecordStyle::segment,
+        .framing = Framing::segment_batch}},
+      {"backlog", {.senders = 2'500, .has_backlog = true}},
   };
   return shapes;
 }

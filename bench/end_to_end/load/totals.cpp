@@ -46,14 +46,21 @@ Totals::Aggregates Totals::Readings::finish() {
 }
 
 void Totals::expect(const Record& record) {
+  if (record.is_broken) {
+    ++broken_lines_;
+    return;
+  }
   const auto time = record.time.time_since_epoch();
-  const std::string device = device_name(record.device);
   for (const Query& query : queries_) {
     const auto start = time - time % query.slide;
     for (const Reading& reading : record.readings) {
-      Readings& slide = slides_[Key{&query, query.is_fleet ? "" : device,
-                                    series_names[reading.series], start.count()}];
-      const double value = static_cast<double>(reading.hundredths) / 100;
+      Readings& slide =
+          slides_[Key{&query, query.is_fleet ? "" : record.device, reading.series, start.count()}];
+      if (!reading.hundredths) {
+        slide.add({.count = 1});
+        continue;
+      }
+      const double value = static_cast<double>(*reading.hundredths) / 100;
       slide.add({.count = 1, .sum = value, .min = value, .max = value});
       if (query.has_quantiles) slide.values.push_back(value);
       if (query.has_users) slide.users.push_back(record.user());
@@ -75,11 +82,16 @@ void Totals::make_windows() {
   for (auto& [key, readings] : windows) windows_[key].expected = readings.finish();
 }
 
-void Totals::receive(std::string_view lines) {
+void Totals::receive(std::string_view lines, Instant arrival) {
   for (const auto line : std::views::split(lines, '\n')) {
     if (line.empty()) continue;
     try {
-      receive_pane(parser_.parse(line.data(), line.size()));
+      const simdjson::dom::element result = parser_.parse(line.data(), line.size());
+      if (std::string_view(result["type"]) == "side") {
+        receive_side(result);
+      } else {
+        receive_pane(result, arrival);
+      }
     } catch (const std::exception& error) {
       throw std::runtime_error(fmt::format("bad result ({}): {}", error.what(),
                                            std::string_view(line.data(), line.size())));
@@ -87,7 +99,29 @@ void Totals::receive(std::string_view lines) {
   }
 }
 
-void Totals::receive_pane(simdjson::dom::element result) {
+void Totals::forget_results() {
+  for (auto& entry : windows_) entry.second = {.expected = entry.second.expected};
+  invalid_received_.clear();
+}
+
+std::vector<Totals::FirstPane> Totals::first_panes() const {
+  std::vector<FirstPane> panes;
+  for (const auto& [key, window] : windows_) {
+    const auto& [query, device, name, start] = key;
+    if (window.highest_pane < 0) continue;
+    panes.push_back({device, Time(Time::duration(start)) + query->window, window.first_arrival});
+  }
+  return panes;
+}
+
+void Totals::receive_side(simdjson::dom::element result) {
+  if (broken_lines_ == 0 || std::string_view(result["reason"]) != "invalid") {
+    throw std::runtime_error("a sound reading was set aside");
+  }
+  invalid_received_.insert(std::int64_t(result["seq"]));
+}
+
+void Totals::receive_pane(simdjson::dom::element result, Instant arrival) {
   if (std::string_view(result["type"]) != "window") throw std::runtime_error("not a window");
   const auto query = std::ranges::find(queries_, std::string_view(result["query"]), &Query::name);
   if (query == queries_.end()) throw std::runtime_error("no such query");
@@ -101,9 +135,14 @@ void Totals::receive_pane(simdjson::dom::element result) {
   Window& window = found->second;
   const std::int64_t pane = result["pane"];
   if (pane < window.highest_pane) return;
+  if (window.highest_pane < 0) window.first_arrival = arrival;
   window.highest_pane = pane;
-  window.received = {
-      .count = result["count"], .sum = result["sum"], .min = result["min"], .max = result["max"]};
+  window.received = {.count = result["count"]};
+  if (!result["sum"].is_null()) {
+    window.received.sum = result["sum"];
+    window.received.min = result["min"];
+    window.received.max = result["max"];
+  }
   if (query->has_users) window.received.users = result["distinct_user"];
   if (query->has_quantiles) {
     window.received.p50 = result["p50"];
@@ -112,6 +151,10 @@ void Totals::receive_pane(simdjson::dom::element result) {
 }
 
 std::optional<std::string> Totals::mismatch() const {
+  if (invalid_received_.size() != broken_lines_) {
+    return fmt::format("{} lines were broken, but {} were set aside", broken_lines_,
+                       invalid_received_.size());
+  }
   const auto is_wrong = [](const auto& entry) {
     return !entry.second.expected.matches(entry.second.received);
   };

@@ -3,10 +3,12 @@
 #include <simdjson.h>
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -20,14 +22,26 @@ namespace tidemark::load {
 // What each window should hold, beside what the agent said that it holds.
 class Totals {
  public:
+  using Instant = std::chrono::steady_clock::time_point;
+
+  struct FirstPane {
+    std::string_view device;
+    Time end;
+    Instant arrival;
+  };
+
   explicit Totals(std::vector<Query> queries) : queries_(std::move(queries)) {}
 
   void expect(const Record& record);
   // After the last record.
   void make_windows();
 
-  // Takes lines of results. Throws on anything but a pane of a window that was expected.
-  void receive(std::string_view lines);
+  // Takes lines of results. Throws on any but an expected window's pane or an invalid record.
+  void receive(std::string_view lines, Instant arrival = {});
+  void forget_results();
+
+  // One for each window that has been received.
+  [[nodiscard]] std::vector<FirstPane> first_panes() const;
 
   // Describes the windows that are missing or wrong so far, if there are any.
   [[nodiscard]] std::optional<std::string> mismatch() const;
@@ -62,16 +76,20 @@ class Totals {
     Aggregates expected;
     Aggregates received;
     std::int64_t highest_pane = -1;
+    Instant first_arrival;
   };
 
   // The query, device, series name, and start in epoch milliseconds.
-  using Key = std::tuple<const Query*, std::string, std::string_view, std::int64_t>;
+  using Key = std::tuple<const Query*, std::string_view, std::string_view, std::int64_t>;
 
-  void receive_pane(simdjson::dom::element result);
+  void receive_side(simdjson::dom::element result);
+  void receive_pane(simdjson::dom::element result, Instant arrival);
 
   std::vector<Query> queries_;
   boost::unordered_flat_map<Key, Readings> slides_;
   boost::unordered_flat_map<Key, Window> windows_;
+  std::size_t broken_lines_ = 0;
+  std::set<std::int64_t> invalid_received_;  // By their seq.
   simdjson::dom::parser parser_;
 };
 

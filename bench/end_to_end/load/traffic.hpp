@@ -9,12 +9,18 @@
 
 namespace tidemark::load {
 
+struct Upload {
+  std::string body;
+  Time newest;
+};
+
 // One sender's uploads, which must arrive in this order.
-using Uploads = std::vector<std::string>;
+using Uploads = std::vector<Upload>;
 
 // Uploads that are ready to send. All senders have equally many.
 struct Traffic {
   std::vector<Uploads> senders;
+  std::string_view target = "/v1/events";
   Format format = Format::json;
   bool gzip = false;
   bool tls = false;
@@ -24,7 +30,7 @@ struct Traffic {
     std::vector<std::vector<std::string_view>> result(count);
     for (std::size_t turn = 0; turn < senders.front().size(); ++turn) {
       for (std::size_t sender = 0; sender < senders.size(); ++sender) {
-        result[sender % count].emplace_back(senders[sender][turn]);
+        result[sender % count].emplace_back(senders[sender][turn].body);
       }
     }
     return result;

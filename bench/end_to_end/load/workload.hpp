@@ -12,10 +12,14 @@ namespace tidemark::load {
 
 // Built beforehand, so that sending takes little from the cores under measurement.
 struct Workload {
+  Fleet fleet;
   Traffic readings;
+  // Empty unless the shape has one.
+  Traffic backlog;
   // One from each device, which together close every window.
   Traffic promises;
   Totals totals;
+  std::size_t intact_readings = 0;
   std::size_t uncompressed_bytes = 0;
 };
 
