@@ -1,4 +1,5 @@
 #include <array>
+#include <cfenv>
 #include <optional>
 
 #include "pipeline/expression/expression.hpp"
@@ -34,7 +35,9 @@ void fuzz(std::string_view input) {
   for (Value& value : values) {
     if (value.may_grow) value = {.number = value.number + static_cast<double>(choice)};
   }
-  require(expression->holds(values), "what holds early holds after growth");
+  std::feclearexcept(FE_OVERFLOW);
+  require(expression->holds(values) || std::fetestexcept(FE_OVERFLOW) != 0,
+          "what holds early holds after growth, short of an overflow");
 }
 
 }  // namespace tidemark::test

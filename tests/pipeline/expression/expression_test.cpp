@@ -159,6 +159,12 @@ TEST(Expression, WhatHoldsEarlyHoldsAfterAnyGrowth) {
   EXPECT_GT(held, 300);
 }
 
+TEST(Expression, GrowthUndoesWhatHeldEarlyIfItOverflows) {
+  const std::string text = "sum * (count - 3) <= 0";
+  EXPECT_TRUE(holds(text, {{"sum", number(-1.7e308)}, {"count", at_least(3)}}));
+  EXPECT_FALSE(holds(text, {{"sum", number(-1.7e308)}, {"count", number(5)}}));
+}
+
 TEST(Expression, PointsAtTheColumnOfAMistake) {
   for (const auto& [text, message] : std::map<std::string, std::string>{
            {"", "column 1, at the end: expected a name"},
