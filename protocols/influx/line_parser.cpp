@@ -82,7 +82,7 @@ void LineParser::begin_text(const char* end) {
   Decimal number;
   if (!number.scan(digits) || (is_marked && !number.is_integer)) [[unlikely]]
     return parse_rare_value(token, field.value) ? token.end() : nullptr;
-  field.value = {digits, number, Scalar::Type::number, true};
+  field.value = {digits, number, Scalar::Type::number};
   return token.end();
 }
 
@@ -100,7 +100,7 @@ void LineParser::begin_text(const char* end) {
                            ? "has a carriage return, but only a line feed ends a line"
                            : "is not a timestamp; a space in a name needs a backslash before it");
   }
-  line_.timestamp = {token, number, Scalar::Type::number, true};
+  line_.timestamp = {token, number, Scalar::Type::number};
   return end;
 }
 
@@ -191,8 +191,7 @@ bool LineParser::parse_rare_value(std::string_view token, Scalar& value) {
   }
   const std::string_view digits = unescape(fmt::to_string(number), "");
   value = {.text = digits, .type = Scalar::Type::number};
-  value.is_numeric = value.number.scan(digits);
-  return true;
+  return value.number.scan(digits);
 }
 
 // Null if the string does not end a field.

@@ -56,6 +56,7 @@ Slots FieldRoles::add_slots(Role role, std::vector<std::string> parts, bool is_d
   }
   const Slots joined = ((Slots{1} << parts.size()) - 1) << slots_.size();
   by_role_.at(static_cast<std::size_t>(role)) |= joined;
+  if (parts.size() > 1) joined_ |= joined;
   for (std::string& part : parts) slots_.push_back({std::move(part), is_default, joined});
   return joined;
 }

@@ -47,6 +47,8 @@ class FieldRoles {
     return std::ranges::find(label_fields_, path) != label_fields_.end();
   }
   [[nodiscard]] Slots slots_of_field(std::string_view path) const;
+  // Those that are parts of a name with `+`.
+  [[nodiscard]] Slots joined() const { return joined_; }
   // The slot's own, and those joined to it by `+`.
   [[nodiscard]] Slots joined_with(int slot) const { return slots_[slot].joined; }
   [[nodiscard]] const std::string& name_of(int slot) const { return slots_[slot].name; }
@@ -66,6 +68,7 @@ class FieldRoles {
   std::vector<std::string> label_fields_;
   std::vector<Slot> slots_;
   Slots labels_ = 0;
+  Slots joined_ = 0;
   std::array<Slots, static_cast<std::size_t>(Role::message) + 1> by_role_{};
 };
 

@@ -36,11 +36,12 @@ struct JsonIndex::Library {
 JsonIndex::JsonIndex() : library_(std::make_unique<Library>(usual_capacity_bytes)) {}
 JsonIndex::~JsonIndex() = default;
 
-std::optional<std::string_view> JsonIndex::build(std::string_view text) {
+std::optional<std::string_view> JsonIndex::build(std::string_view text, bool is_whole) {
   if (text.size() > library_->capacity) library_ = std::make_unique<Library>(text.size());
   auto& indexer = *library_->indexer;
+  using enum simdjson::stage1_mode;
   const auto error = indexer.stage1(reinterpret_cast<const std::uint8_t*>(text.data()), text.size(),
-                                    simdjson::stage1_mode::streaming_final);
+                                    is_whole ? regular : streaming_final);
   if (error == simdjson::UTF8_ERROR) return "the text is not UTF-8";
   if (error == simdjson::UNESCAPED_CHARS)
     return "broken JSON: a string is not closed, or holds a control character";
@@ -50,11 +51,19 @@ std::optional<std::string_view> JsonIndex::build(std::string_view text) {
   std::uint32_t* const end = &indexer.structural_indexes[indexer.n_structural_indexes];
   begin_ = indexer.structural_indexes.get();
   end_ = end;
-  // In this mode, the entry after the end says where the value that was left out begins.
+  // The entry after the end says where the text ends, or the value that was left out begins.
   const std::uint32_t values_end = end[1];
   std::fill_n(end, spare_tokens, values_end);
-  has_escapes_ = text.find('\\') != std::string_view::npos;
+  text_end_ = text.end();
+  plain_ = text.substr(0, text.find('\\'));
   return std::nullopt;
+}
+
+bool JsonIndex::has_escape(std::string_view string) {
+  if (is_plain(string)) return false;
+  const std::string_view rest(string.begin(), text_end_);
+  plain_ = rest.substr(0, rest.find('\\'));
+  return plain_.size() < string.size();
 }
 
 void JsonIndex::shrink() {

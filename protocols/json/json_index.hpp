@@ -24,9 +24,9 @@ class JsonIndex {
   JsonIndex();
   ~JsonIndex();
 
-  // Indexes the padded text, less a last value whose brackets do not balance. Returns what is wrong
-  // if that leaves nothing.
-  [[nodiscard]] std::optional<std::string_view> build(std::string_view text);
+  // Indexes the padded text. Unless it seems whole, a last value whose brackets do not balance is
+  // left out, which takes a walk over that value. Returns what is wrong if there is nothing.
+  [[nodiscard]] std::optional<std::string_view> build(std::string_view text, bool is_whole);
   // Gives back what an unusually large text took.
   void shrink();
 
@@ -34,7 +34,12 @@ class JsonIndex {
   [[nodiscard]] Token begin() const { return begin_; }
   [[nodiscard]] Token end() const { return end_; }
   [[nodiscard]] const char* text() const { return text_; }
-  [[nodiscard]] bool has_escapes() const { return has_escapes_; }
+
+  // For a string in the text. The first is quick, and only says that the second need not be asked.
+  [[nodiscard]] bool is_plain(std::string_view string) const {
+    return string.end() <= plain_.end() && string.begin() >= plain_.begin();
+  }
+  [[nodiscard]] bool has_escape(std::string_view string);
 
   // From the first token up to the other.
   [[nodiscard]] std::string_view between(Token first, Token after) const {
@@ -56,7 +61,8 @@ class JsonIndex {
   const char* text_ = nullptr;
   Token begin_ = nullptr;
   Token end_ = nullptr;
-  bool has_escapes_ = false;
+  const char* text_end_ = nullptr;
+  std::string_view plain_;  // A stretch of the text that has no backslash.
   std::size_t unescaped_bytes_ = 0;
   std::vector<std::vector<std::uint8_t>> overflow_;
 };

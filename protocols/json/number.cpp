@@ -6,9 +6,8 @@
 
 namespace tidemark {
 
-std::optional<Decimal> Decimal::finish(Decimal number, std::string_view mantissa,
-                                       std::string_view exponent_text) {
-  number.digits = 0;
+std::optional<Decimal> Decimal::rescan(std::string_view mantissa, std::string_view exponent_text) {
+  Decimal number;
   for (const char character : mantissa) {
     if (!is_digit(character)) continue;
     if (number.digits < eighteen_digits) {
@@ -29,7 +28,6 @@ std::optional<Decimal> Decimal::finish(Decimal number, std::string_view mantissa
   for (const char digit : exponent_text)
     written = std::min(written * 10 + (digit - '0'), beyond_any_double);
   number.exponent += downward ? -written : written;
-  number.is_integer = false;
   return number;
 }
 

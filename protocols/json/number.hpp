@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <optional>
 #include <string_view>
@@ -36,9 +38,8 @@ struct Decimal {
 
   const char* scan_eight_digits(const char* text);
   const char* scan_digits(const char* text);
-  // For the few numbers that are very long or have an exponent.
-  static std::optional<Decimal> finish(Decimal number, std::string_view mantissa,
-                                       std::string_view exponent_text);
+  // For the few numbers that are very long or have an exponent. It takes no note of a point.
+  static std::optional<Decimal> rescan(std::string_view mantissa, std::string_view exponent_text);
   static double convert_exactly(std::string_view text, bool is_large);
 };
 
@@ -81,9 +82,13 @@ struct Decimal {
   }
   if (next == end && text.size() <= longest_that_cannot_wrap) return true;
   if (next != end && (*next | 0x20) != 'e') return false;
-  const auto whole = finish(*this, {text.data(), next}, {next, end});
-  if (whole) *this = *whole;
-  return whole.has_value();
+  const auto whole = rescan({text.data(), next}, {next, end});
+  if (!whole) return false;
+  digits = whole->digits;
+  exponent += whole->exponent;
+  truncated = whole->truncated;
+  is_integer = is_integer && next == end;
+  return true;
 }
 
 [[gnu::always_inline]] inline double Decimal::to_double(std::string_view text) const {
@@ -98,11 +103,22 @@ struct Decimal {
 }
 
 inline std::optional<std::int64_t> Decimal::floor_scaled(int shift) const {
+  static constexpr auto powers = [] {
+    std::array<std::uint64_t, 20> table{1};
+    for (std::size_t place = 1; place < table.size(); ++place) table[place] = table[place - 1] * 10;
+    return table;
+  }();
   std::uint64_t whole = digits;
   bool inexact = truncated;
-  int places = exponent + shift;
-  for (; places < 0 && whole > 0; ++places, whole /= 10) inexact = inexact || whole % 10 != 0;
-  for (; places > 0 && whole > 0 && whole < eighteen_digits; --places) whole *= 10;
+  if (const int places = exponent + shift; places != 0) {
+    const std::uint64_t power = powers[std::min<std::size_t>(std::abs(places), powers.size() - 1)];
+    if (places < 0) {
+      inexact = inexact || whole % power != 0;
+      whole /= power;
+    } else if (__builtin_mul_overflow(whole, power, &whole)) {
+      return std::nullopt;
+    }
+  }
   if (whole >= eighteen_digits) return std::nullopt;
   const auto magnitude = static_cast<std::int64_t>(whole);
   return negative ? -magnitude - (inexact ? 1 : 0) : magnitude;

@@ -161,21 +161,23 @@ Slots RecordDecoder::own_labels(const Record& record) {
 inline RecordDecoder::Label RecordDecoder::find_label(Role role, const Record& record,
                                                       const Record* envelope, std::string& joined) {
   const Slots own = record.naming & roles_.slots_of(role);
-  const Record& lender = envelope != nullptr ? *envelope : record;
-  const Slots lent = lender.naming & roles_.slots_of(role);
+  const Slots lent = envelope != nullptr ? envelope->naming & roles_.slots_of(role) : 0;
   if ((own | lent) == 0) return {};
-  const Slots parts = roles_.joined_with(std::countr_zero(own != 0 ? own : lent)) & (own | lent);
-  const auto part = [&](Slots slots) -> const Scalar& {
-    const int slot = std::countr_zero(slots);
-    return ((own >> slot & 1) != 0 ? record : lender).found[slot].value;
+  const auto part = [&](int slot) -> const Scalar& {
+    return (envelope == nullptr || (own >> slot & 1) != 0 ? record : *envelope).found[slot].value;
   };
-  std::string_view text = part(parts).text;
-  bool has_fraction = part(parts).is_fractional();
-  for (Slots rest = parts & (parts - 1); rest != 0; rest &= rest - 1) {
-    text = join(text, part(rest).text, joined);
-    has_fraction = has_fraction || part(rest).is_fractional();
+  const int first = __builtin_ctzll(own != 0 ? own : lent);
+  if ((roles_.joined() >> first & 1) == 0) [[likely]]
+    return {part(first).text, own & -own, part(first).is_fractional()};
+
+  const Slots parts = roles_.joined_with(first) & (own | lent);
+  Label label{.own_slots = parts & own};
+  for (Slots rest = parts; rest != 0; rest &= rest - 1) {
+    const Scalar& next = part(std::countr_zero(rest));
+    label.text = rest == parts ? next.text : join(label.text, next.text, joined);
+    label.has_fraction = label.has_fraction || next.is_fractional();
   }
-  return {text, parts & own, has_fraction};
+  return label;
 }
 
 inline bool RecordDecoder::find_device(const Record& record, const Record* envelope,

@@ -4,17 +4,34 @@
 
 namespace tidemark {
 
+void RecordFiller::add_number_in_text(const Field& field, std::string_view text) {
+  Decimal number;
+  if (!field.yields_readings || !number.scan(text)) return;
+  // Text such as the hash 12e4567 only looks like a number.
+  if (const double reading = number.to_double(text); std::isfinite(reading))
+    add_reading(field, reading);
+}
+
+void RecordFiller::add_switch_in_text(const Field& field, std::string_view text) {
+  const int first = *text.data() | 0x20;
+  if (!field.yields_readings || (first != 'o' && first != 't' && first != 'f')) return;
+  if (const auto position = switch_position(text)) add_reading(field, *position);
+}
+
 // Of two spellings of one default name, the same one wins in whichever order they come.
-Slots RecordFiller::slots_won_by(const Field& field) const {
-  Slots won = field.slots;
-  for (Slots taken = field.slots & record_->present; taken != 0; taken &= taken - 1) {
-    const int slot = std::countr_zero(taken);
+void RecordFiller::fill_slots_won(const Field& field, std::string_view text, Decimal number,
+                                  Scalar::Type type) {
+  for (Slots left = field.slots; left != 0; left &= left - 1) {
+    const Slots slot = left & -left;
     const auto rank = [&](const Field& of) {
-      return std::pair<bool, std::string_view>(of.path != roles_.name_of(slot), of.path);
+      return std::pair<bool, std::string_view>(of.path != roles_.name_of(std::countr_zero(slot)),
+                                               of.path);
     };
-    if (rank(*record_->found[slot].field) < rank(field)) won &= ~(Slots{1} << slot);
+    const Record::Found* rival = record_->first_of(slot);
+    if (rival != nullptr && rank(*rival->field) < rank(field)) continue;
+    record_->naming &= ~slot;
+    fill(slot, field, {text, number, type});
   }
-  return won;
 }
 
 void RecordFiller::spoil(std::string problem) {

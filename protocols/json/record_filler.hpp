@@ -22,22 +22,17 @@ class RecordFiller {
 
   // `text` is followed as `Decimal::scan` requires.
   [[gnu::always_inline]] void add_text(const Field& field, std::string_view text) {
-    Decimal number;
-    const bool is_numeric = number.scan(text);
-    keep(field, {text, number, Scalar::Type::text, is_numeric});
-    if (!field.yields_readings) return;
-    if (is_numeric) {
-      // Text such as the hash 12e4567 only looks like a number.
-      if (const double reading = number.to_double(text); std::isfinite(reading))
-        add_reading(field, reading);
-    } else if (may_be_switch(text)) {
-      if (const auto position = switch_position(text)) add_reading(field, *position);
+    keep(field, {.text = text, .type = Scalar::Type::text});
+    if (may_be_number(text)) {
+      add_number_in_text(field, text);
+    } else if (text.size() <= longest_switch_bytes) {
+      add_switch_in_text(field, text);
     }
   }
 
   [[gnu::always_inline]] void add_number(const Field& field, std::string_view text,
                                          Decimal number) {
-    keep(field, {text, number, Scalar::Type::number, true});
+    keep(field, {text, number, Scalar::Type::number});
     if (!field.yields_readings) return;
     const double reading = number.to_double(text);
     if (std::isfinite(reading)) return add_reading(field, reading);
@@ -51,29 +46,35 @@ class RecordFiller {
 
   // Only for the roles that the field plays.
   [[gnu::always_inline]] void keep(const Field& field, Scalar value) {
-    Slots slots = field.slots;
+    const Slots slots = field.slots;
     if (slots == 0) return;
-    Record& record = *record_;
-    if ((record.present & slots) != 0) [[unlikely]] {
-      slots = slots_won_by(field);
-      if (slots == 0) return;
-      record.naming &= ~slots;
+    const bool has_one_free_slot = ((record_->present | (slots - 1)) & slots) == 0;
+    if (has_one_free_slot) [[likely]] {
+      fill(slots, field, value);
+    } else {
+      fill_slots_won(field, value.text, value.number, value.type);
     }
-    record.present |= slots;
-    if (value.type <= Scalar::Type::number && !value.text.empty()) record.naming |= slots;
-    Record::Found& found = record.found[std::countr_zero(slots)];
-    found.value = value;
-    found.field = &field;
-    while ((slots &= slots - 1) != 0) record.found[std::countr_zero(slots)] = found;
   }
 
   // Makes the record invalid.
   void spoil(std::string problem);
 
  private:
-  static bool may_be_switch(std::string_view text) {
-    const int first = *text.data() | 0x20;
-    return text.size() <= 5 && (first == 'o' || first == 't' || first == 'f');
+  static constexpr std::size_t longest_switch_bytes = 5;
+
+  static bool may_be_number(std::string_view text) {
+    return Decimal::is_digit(*text.data()) || *text.data() == '-';
+  }
+
+  [[gnu::always_inline]] void fill(Slots slot, const Field& field, const Scalar& value) {
+    Record& record = *record_;
+    record.present |= slot;
+    if (value.type <= Scalar::Type::number && !value.text.empty()) record.naming |= slot;
+    Record::Found& found = record.found[__builtin_ctzll(slot)];
+    found.value.text = value.text;
+    found.value.type = value.type;
+    if (value.type == Scalar::Type::number) found.value.number = value.number;
+    found.field = &field;
   }
 
   [[gnu::always_inline]] void add_reading(const Field& field, double value) {
@@ -81,7 +82,9 @@ class RecordFiller {
     record_->numbers.emplace_back() = {&field, value};
   }
 
-  [[nodiscard]] Slots slots_won_by(const Field& field) const;
+  void add_number_in_text(const Field& field, std::string_view text);
+  void add_switch_in_text(const Field& field, std::string_view text);
+  void fill_slots_won(const Field& field, std::string_view text, Decimal number, Scalar::Type type);
   void spoil_with_large_number(const Field& field, std::string_view text);
   void spoil_with_long_key();
 

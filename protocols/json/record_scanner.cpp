@@ -22,6 +22,13 @@ std::string show_token(std::string_view token) {
   return Scalar{.text = token, .type = Scalar::Type::number}.show();
 }
 
+// The field will be expected there the next time. Returns where its own successor is kept.
+Field** expect(Field& field, Field** place) {
+  if (field.is_ignored) return place;
+  *place = &field;
+  return &field.next;
+}
+
 }  // namespace
 
 RecordScanner::RecordScanner(const FieldRoles& roles, JsonIndex& index)
@@ -31,7 +38,7 @@ RecordScanner::RecordScanner(const FieldRoles& roles, JsonIndex& index)
 [[gnu::always_inline]] inline bool RecordScanner::scan_text(std::string_view token,
                                                             const Field& field) {
   std::string_view text(token.data() + 1, token.size() - 2);
-  if (index_.has_escapes()) {
+  if (!index_.is_plain(text)) [[unlikely]] {
     const auto unescaped = unescape(text);
     if (!unescaped) return false;
     text = *unescaped;
@@ -58,13 +65,7 @@ RecordScanner::RecordScanner(const FieldRoles& roles, JsonIndex& index)
   return scan_literal(token, field) ? at + 1 : nullptr;
 }
 
-Token RecordScanner::scan(Token at, Record& record, int depth, bool may_be_envelope) {
-  if (tree_->is_overgrown()) [[unlikely]]
-    tree_ = std::make_shared<FieldTree>(roles_);
-  filler_.begin(record);
-  list_slots_ = may_be_envelope ? roles_.slots_of(Role::records) : 0;
-  return scan_object(at, tree_->root(), depth);
-}
+void RecordScanner::renew_tree() { tree_ = std::make_shared<FieldTree>(roles_); }
 
 Token RecordScanner::check(Token at, int depth) {
   filler_.begin(discarded_);
@@ -75,15 +76,14 @@ Token RecordScanner::scan_object(Token at, Field& parent, int depth) {
   const char* const text = index_.text();
   Field** expected = &parent.first;
   return for_each_in(at, '}', [&](Token key) __attribute__((always_inline)) -> Token {
-    if (text[key[0]] != '"' || text[key[1]] != ':') return fail_on_punctuation(key);
     Field* field = *expected;
-    if (field == nullptr || !field->has_key(text + *key + 1)) [[unlikely]] {
-      const std::string_view quoted = index_.between(key, key + 1);
-      const auto name = unescape(quoted.substr(1, quoted.size() - 2));
-      if (!name) return nullptr;
-      field = look_up(parent, *name, expected);
+    if (field != nullptr && field->key.is_at(text + *key) && text[key[1]] == ':') [[likely]] {
+      expected = &field->next;
+    } else {
+      field = find_member(parent, key);
+      if (field == nullptr) return nullptr;
+      expected = expect(*field, expected);
     }
-    if (!field->is_ignored) expected = &field->next;
     ++filler_.record().fields;
     return scan_value(key + 2, *field, depth);
   });
@@ -95,10 +95,10 @@ Token RecordScanner::scan_array(Token at, Field& parent, int depth) {
   return for_each_in(at, ']', [&](Token element) {
     Field* field = *expected;
     if (field == nullptr || field->position != position) {
-      field = look_up(parent, fmt::format_int(position).c_str(), expected);
+      field = &child(parent, fmt::format_int(position).c_str());
       field->position = position;
     }
-    if (!field->is_ignored) expected = &field->next;
+    expected = expect(*field, expected);
     ++filler_.record().fields;
     ++position;
     return scan_value(element, *field, depth);
@@ -137,16 +137,26 @@ Token RecordScanner::scan_nested(Token at, Field& field, int depth) {
   return after_list != nullptr ? after_list : scan_array(at, field, depth);
 }
 
-// The field was not the expected one. It will be the next time.
-Field* RecordScanner::look_up(Field& parent, std::string_view key, Field** expected) {
-  if (filler_.record().fields > most_fields_per_record) return &tree_->ignored();
-  Field& field = tree_->child(parent, key);
-  if (!field.is_ignored) *expected = &field;
-  return &field;
+Field* RecordScanner::find_member(const Field& parent, Token key) {
+  const char* const text = index_.text();
+  if (text[key[0]] != '"' || text[key[1]] != ':') {
+    fail_on_punctuation(key);
+    return nullptr;
+  }
+  const std::string_view quoted = index_.between(key, key + 1);
+  Field*& guess = tree_->guess(parent, quoted);
+  if (guess != nullptr && guess->parent == &parent && guess->key.is_at(quoted.data())) return guess;
+  const auto name = unescape(quoted.substr(1, quoted.size() - 2));
+  return name ? guess = &child(parent, *name) : nullptr;
+}
+
+Field& RecordScanner::child(const Field& parent, std::string_view key) {
+  const bool has_too_many = filler_.record().fields > most_fields_per_record;
+  return has_too_many ? tree_->ignored() : tree_->child(parent, key);
 }
 
 std::optional<std::string_view> RecordScanner::unescape(std::string_view escaped) {
-  if (escaped.find('\\') == std::string_view::npos) return escaped;
+  if (!index_.has_escape(escaped)) return escaped;
   if (const auto text = index_.unescape(escaped)) return text;
   if (!escapes_are_well_formed(escaped)) {
     fail("broken JSON: a string has a bad escape");

@@ -14,7 +14,13 @@ class RecordScanner {
   RecordScanner(const FieldRoles& roles, JsonIndex& index);
 
   // With `may_be_envelope`, an array of objects under a records field is noted and passed over.
-  Token scan(Token at, Record& record, int depth, bool may_be_envelope);
+  Token scan(Token at, Record& record, int depth, bool may_be_envelope) {
+    if (tree_->is_overgrown()) [[unlikely]]
+      renew_tree();
+    filler_.begin(record);
+    list_slots_ = may_be_envelope ? roles_.slots_of(Role::records) : 0;
+    return scan_object(at, tree_->root(), depth);
+  }
   // For a value that is not a record.
   Token check(Token at, int depth);
 
@@ -36,6 +42,7 @@ class RecordScanner {
   [[nodiscard]] const std::string& error() const { return error_; }
 
  private:
+  void renew_tree();
   Token scan_object(Token at, Field& parent, int depth);
   Token scan_array(Token at, Field& parent, int depth);
   Token pass_over_list(Token at, Slots slots, int depth);
@@ -45,7 +52,8 @@ class RecordScanner {
   bool scan_number(std::string_view token, const Field& field);
   bool scan_literal(std::string_view token, const Field& field);
   std::optional<std::string_view> unescape(std::string_view escaped);
-  Field* look_up(Field& parent, std::string_view key, Field** expected);
+  Field* find_member(const Field& parent, Token key);
+  Field& child(const Field& parent, std::string_view key);
   bool fail_on_token(std::string_view token);
   Token fail_on_punctuation(Token at);
 

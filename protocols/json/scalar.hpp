@@ -11,9 +11,8 @@ struct Scalar {
   enum class Type : std::uint8_t { text, number, boolean, container };
 
   std::string_view text;  // Unescaped for text, and as written for the others.
-  Decimal number;
+  Decimal number;         // Only of a number.
   Type type = Type::container;
-  bool is_numeric = false;  // A number, or text in a number's syntax.
 
   [[nodiscard]] bool is_fractional() const { return type == Type::number && !number.is_integer; }
 

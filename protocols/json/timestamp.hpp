@@ -23,9 +23,8 @@ inline ParsedTime parse_numeric_time(const Decimal& number, TimeUnit unit) {
     size.negative = false;
     const auto whole = size.floor_scaled(0).value_or(std::numeric_limits<std::int64_t>::max());
     shift = 3;
-    for (std::int64_t limit = 100'000'000'000; shift > -6 && whole >= limit; shift -= 3) {
-      if (shift > -3) limit *= 1000;
-    }
+    for (const std::int64_t limit : {100'000'000'000, 100'000'000'000'000, 100'000'000'000'000'000})
+      shift -= whole >= limit ? 3 : 0;
   }
   const auto milliseconds = number.floor_scaled(shift);
   if (!milliseconds || std::abs(*milliseconds) >= year_10000) {
@@ -34,10 +33,14 @@ inline ParsedTime parse_numeric_time(const Decimal& number, TimeUnit unit) {
   return {Time{Duration{*milliseconds}}};
 }
 
-// Floored to milliseconds.
+// Floored to milliseconds. Text is followed as `Decimal::scan` requires.
 inline ParsedTime parse_time(const Scalar& value, const ReadOptions& options, Time arrival) {
-  if (value.is_numeric) return parse_numeric_time(value.number, options.time_unit);
-  return parse_text_time(value.type == Scalar::Type::text ? value.text : "", options, arrival);
+  if (value.type == Scalar::Type::number)
+    return parse_numeric_time(value.number, options.time_unit);
+  if (value.type != Scalar::Type::text) return parse_text_time("", options, arrival);
+  Decimal number;
+  return number.scan(value.text) ? parse_numeric_time(number, options.time_unit)
+                                 : parse_text_time(value.text, options, arrival);
 }
 
 }  // namespace tidemark

@@ -5,6 +5,14 @@
 #include "pipeline/text.hpp"
 
 namespace tidemark {
+namespace {
+
+bool ends_with_closer(std::string_view text) {
+  text = trim_end(text);
+  return !text.empty() && is_closer(text.back());
+}
+
+}  // namespace
 
 ValueParser::ValueParser(const ReadOptions& options)
     : options_(options),
@@ -22,8 +30,51 @@ void ValueParser::begin_text(const Origin& origin, BatchBuilder& out) {
   size_limit_ = out.size_bytes() + options_.max_decoded_bytes();
 }
 
+// The steps of each value are forced inline: for a short record, calls cost as much as they do.
+[[gnu::always_inline]] inline Token ValueParser::read_object(Token at, const Record* envelope,
+                                                             int depth) {
+  Record& record = envelope == nullptr ? outer_ : inner_;
+  const Token after = scanner_.scan(at, record, depth, envelope == nullptr);
+  if (after == nullptr) return nullptr;
+  if (options_.reads_archives && envelope == nullptr &&
+      record.first_of(roles_.slots_of(Role::generation)) != nullptr) {
+    const auto problem = archive_.read(at, depth, *out_);
+    if (problem && !problem->empty()) add_invalid(*problem, index_.between(at, after));
+    if (problem) return after;
+  }
+  if (options_.keeps_originals) keep_json(index_, at, after, record);
+  if (!record.lists.empty() || (record.has_empty_list && !decoder_.has_readings(record))) {
+    return read_envelope(index_.between(at, after)) ? after : nullptr;
+  }
+  if (!decoder_.decode(record, envelope))
+    add_invalid(decoder_.problem(), index_.between(at, after));
+  return after;
+}
+
+[[gnu::always_inline]] inline void ValueParser::begin_value() {
+  if (kind_ == Origin::Kind::request) return;
+  out_->begin_upload();
+  size_limit_ = out_->size_bytes() + options_.max_decoded_bytes();
+  decoder_.arrival = {};
+}
+
+[[gnu::always_inline]] inline void ValueParser::end_value(const BatchBuilder::Mark& start) {
+  Batch& batch = out_->batch();
+  if (kind_ == Origin::Kind::replay && batch.runs.size() > start.runs) {
+    batch.upload_clocks.push_back({.wall = decoder_.arrival.time.value_or(long_ago)});
+  }
+}
+
+[[gnu::always_inline]] inline Token ValueParser::read_value(Token at) {
+  index_.forget_unescaped();
+  const char opener = index_.text()[*at];
+  if (opener == '{') return read_object(at, nullptr, 1);
+  return opener == '[' ? read_list(at, nullptr, 1) : scanner_.fail(JsonIndex::cut_short);
+}
+
 ValueParser::Result ValueParser::read(std::string_view text, std::size_t window_bytes) {
-  if (const auto problem = index_.build(text.substr(0, window_bytes))) {
+  const bool is_whole = text.size() <= window_bytes && ends_with_closer(text);
+  if (const auto problem = index_.build(text.substr(0, window_bytes), is_whole)) {
     scanner_.fail(*problem);
     return {0, problem != JsonIndex::cut_short};
   }
@@ -60,27 +111,6 @@ void ValueParser::reject(std::string_view value, std::string_view why) {
   end_value(start);
 }
 
-void ValueParser::begin_value() {
-  if (kind_ == Origin::Kind::request) return;
-  out_->begin_upload();
-  size_limit_ = out_->size_bytes() + options_.max_decoded_bytes();
-  decoder_.arrival = {};
-}
-
-void ValueParser::end_value(const BatchBuilder::Mark& start) {
-  Batch& batch = out_->batch();
-  if (kind_ == Origin::Kind::replay && batch.runs.size() > start.runs) {
-    batch.upload_clocks.push_back({.wall = decoder_.arrival.time.value_or(long_ago)});
-  }
-}
-
-Token ValueParser::read_value(Token at) {
-  index_.forget_unescaped();
-  const char opener = index_.text()[*at];
-  if (opener == '{') return read_object(at, nullptr, 1);
-  return opener == '[' ? read_list(at, nullptr, 1) : scanner_.fail(JsonIndex::cut_short);
-}
-
 Token ValueParser::read_list(Token at, const Record* envelope, int depth) {
   return scanner_.for_each_in(at, ']', [&](Token element) {
     const bool is_object = index_.text()[*element] == '{' && element < index_.end();
@@ -93,25 +123,6 @@ Token ValueParser::read_list(Token at, const Record* envelope, int depth) {
     return scanner_.fail(fmt::format("it holds more than {} of readings; send less at a time",
                                      describe_bytes(options_.max_decoded_bytes())));
   });
-}
-
-Token ValueParser::read_object(Token at, const Record* envelope, int depth) {
-  Record& record = envelope == nullptr ? outer_ : inner_;
-  const Token after = scanner_.scan(at, record, depth, envelope == nullptr);
-  if (after == nullptr) return nullptr;
-  if (options_.reads_archives && envelope == nullptr &&
-      record.first_of(roles_.slots_of(Role::generation)) != nullptr) {
-    const auto problem = archive_.read(at, depth, *out_);
-    if (problem && !problem->empty()) add_invalid(*problem, index_.between(at, after));
-    if (problem) return after;
-  }
-  if (options_.keeps_originals) keep_json(index_, at, after, record);
-  if (!record.lists.empty() || (record.has_empty_list && !decoder_.has_readings(record))) {
-    return read_envelope(index_.between(at, after)) ? after : nullptr;
-  }
-  if (!decoder_.decode(record, envelope))
-    add_invalid(decoder_.problem(), index_.between(at, after));
-  return after;
 }
 
 // What an envelope lends may stand after its records, so these are read last.

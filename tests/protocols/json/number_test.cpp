@@ -32,8 +32,8 @@ TEST(Decimal, AgreesWithTheGrammarAndWithStrtod) {
 }
 
 std::optional<std::int64_t> time_of(const std::string& text, TimeUnit unit = TimeUnit::automatic) {
-  Scalar value{.text = text, .type = Scalar::Type::text};
-  value.is_numeric = value.number.scan(Padded(text).text());
+  const Padded padded(text);
+  const Scalar value{.text = padded.text(), .type = Scalar::Type::text};
   const ParsedTime parsed = parse_time(value, {.time_unit = unit}, {});
   return parsed.problem == nullptr ? std::optional(epoch_ms(parsed.time)) : std::nullopt;
 }
