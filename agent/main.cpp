@@ -1,4 +1,3 @@
-#include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -8,6 +7,7 @@
 #include "agent/commands.hpp"
 #include "agent/flags/usage_error.hpp"
 #include "agent/live/process_list.hpp"
+#include "agent/logging.hpp"
 
 namespace tidemark {
 namespace {
@@ -36,8 +36,7 @@ int run(const Arguments& arguments) {
 
 int main(int argc, char** argv) {
   try {
-    spdlog::set_default_logger(spdlog::stderr_logger_mt("tidemark"));
-    spdlog::set_pattern("%n: %l: %v");
+    tidemark::start_logging();
     const tidemark::Arguments arguments(argv + 1, argv + argc);
     tidemark::hide_secrets({argv + 1, argv + argc});
     return tidemark::run(arguments);

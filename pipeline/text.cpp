@@ -39,6 +39,11 @@ std::string describe_bytes(std::uint64_t bytes) {
 
 std::string printable(std::string text) {
   std::ranges::replace_if(text, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, ' ');
+  // U+0080 to U+009F, which terminals also obey.
+  for (std::size_t at = 1; at < text.size(); ++at) {
+    if (text[at - 1] == '\xc2' && (static_cast<unsigned char>(text[at]) & 0xe0) == 0x80)
+      text.replace(--at, 2, " ");
+  }
   return text;
 }
 

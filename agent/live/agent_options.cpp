@@ -98,6 +98,7 @@ void share_out_memory(AgentOptions& options, const Given& given) {
                         options.security.uses_tls(), options.mqtt.is_on);
   options.security.largest_token_file_bytes = MemoryPlan::largest_token_file_bytes(total);
   options.reading.max_body_bytes = body;
+  options.max_memory_bytes = total;
   options.buffer_bytes = plan.buffers;
   options.decoding_bytes = plan.decoding;
   const auto descriptors = raise_descriptor_limit();

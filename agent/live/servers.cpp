@@ -25,7 +25,8 @@ Servers::Servers(const AgentOptions& options, Pipeline& pipeline)
       limits_(options.most_connections, options.buffer_bytes, options.read_timeout),
       admin_limits_(most_admin_connections, 2 * MiB, options.read_timeout),
       decoding_(options.decoding_bytes),
-      admin_(pipeline, subscriber_, admin_loop_, options.admin),
+      observer_(options, pipeline, subscriber_, limits_.connections),
+      admin_(pipeline, observer_, admin_loop_, options.admin),
       admin_is_exposed_(options.admin && !options.admin->is_loopback()) {
   if (const MqttOptions& mqtt = options.mqtt; mqtt.is_on)
     subscriber_.emplace(mqtt.broker, mqtt.topics, options.reading, pipeline.inlet(), decoding_);

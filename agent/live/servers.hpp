@@ -48,6 +48,7 @@ class Servers {
   std::deque<Core> cores_;
   std::optional<mqtt::Subscriber> subscriber_;
   EventLoop admin_loop_;
+  Observer observer_;
   AdminHandler admin_;
   const bool admin_is_exposed_;
   std::deque<Listener> listeners_;

@@ -33,13 +33,14 @@ void write_lines(std::string_view lines, Destination* file) {
 void print_summary(std::uint64_t records, const ShardStats& stats) {
   std::string others = stats.forwarded > 0 ? fmt::format(", {} forwarded", stats.forwarded) : "";
   for (std::size_t reason = 1; reason < reason_names.size(); ++reason) {
-    if (const auto count = stats.outcomes.at(reason); count > 0)
+    if (const auto count = stats.side_records.at(reason); count > 0)
       others += fmt::format(", {} {}", count, reason_names.at(reason));
   }
   if (stats.duplicate_readings > 0)
     others += fmt::format(", {} duplicate", stats.duplicate_readings);
-  fmt::print(stderr, "{} records: {} readings counted in {} panes{}\n", records, stats.outcomes[0],
-             stats.panes, others);
+  const QueryStats all = stats.of_all_queries();
+  fmt::print(stderr, "{} records: {} readings counted in {} panes{}\n", records,
+             all.readings[Fate::counted] - stats.forwarded, all.panes.total(), others);
 }
 
 }  // namespace

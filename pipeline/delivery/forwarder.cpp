@@ -81,7 +81,14 @@ Outcome Forwarder::send(const Post& post, std::size_t begin, std::size_t end) {
   const auto lines = std::string_view(post.lines).substr(begin, end - begin);
   Outcome outcome = destination_.send(
       lines, fmt::format("{:016x}-{}-{}-{}", post.checksum, post.position.frames, begin, end));
-  if (outcome.status != Status::delivered) return outcome;
+  if (outcome.status != Status::delivered) {
+    ++counts_.failures;
+    counts_.last_error = outcome.message;
+    return outcome;
+  }
+  ++counts_.posts;
+  counts_.lines += lines.size() == post.lines.size() ? post.next.items - post.position.items
+                                                     : std::ranges::count(lines, '\n');
   backoff_.reset();
   // A parked pane that a later one has replaced must never be sent.
   for (std::size_t at = 0; at < lines.size() && parked_.count() > 0; at = end_of_line(lines, at)) {
@@ -183,7 +190,7 @@ Forwarder::Step Forwarder::resend_parked() {
     const std::string& file = resending_.back();
     if (const auto record = parked_.read(file, store_.reporter())) {
       const Outcome outcome =
-          send({{}, {}, hash_of(record->line), record->line}, 0, record->line.size());
+          send({{}, {.items = 1}, hash_of(record->line), record->line}, 0, record->line.size());
       if (outcome.status == Status::unavailable) return back_off(outcome);
     } else {
       parked_.remove_file(file);

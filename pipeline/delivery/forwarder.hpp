@@ -7,6 +7,13 @@
 
 namespace tidemark {
 
+struct DeliveryCounts {
+  std::uint64_t posts = 0;  // That were taken.
+  std::uint64_t lines = 0;
+  std::uint64_t failures = 0;
+  std::string last_error;
+};
+
 // Delivers one outbox in order, for as long as it takes. One thread owns it.
 //
 // A post that is too large, or is refused for its content, is halved until one record is left. That
@@ -27,6 +34,7 @@ class Forwarder {
             std::uint64_t seed);
 
   Step step(Time now);
+  [[nodiscard]] const DeliveryCounts& counts() const { return counts_; }
 
  private:
   // A byte in the outbox's lines.
@@ -72,6 +80,7 @@ class Forwarder {
   std::optional<Scout> scout_;
   std::optional<Place> sent_ahead_;
   std::vector<std::string> resending_;
+  DeliveryCounts counts_;
 };
 
 }  // namespace tidemark

@@ -6,7 +6,7 @@ Combiner::Combiner(const Rules& rules, ResultSink& sink, std::shared_ptr<Partial
     : Lane(rules, rules.shards, sink), exchange_(std::move(exchange)) {
   for (std::uint32_t place = 0; place < rules.queries.size(); ++place) {
     if (!rules.queries[place].is_fleet()) continue;
-    engines_.emplace_back(rules, place, sink);
+    add_engine(place);
     selectors_.emplace_back(rules.queries[place], fields_);
   }
 }
@@ -19,7 +19,7 @@ void Combiner::apply(const Clock& clock, const Batch& batch) {
   const std::vector<Partials> of_shards = exchange_->take();
   std::vector<Progress> progress(of_shards.size());
   share_out_memory(0);
-  for_each_run(clock, batch, [&](const Run& run, std::span<const Event>) {
+  for_each_run(clock, batch, [&](const Run& run, std::span<const Event> events) {
     if (run.duplicate) return;
     const std::uint32_t shard = shard_of(batch.text_hashes[run.device], rules_.shards);
     const Partials& partials = of_shards[shard];
@@ -27,6 +27,7 @@ void Combiner::apply(const Clock& clock, const Batch& batch) {
     fields_.begin_run(batch, run);
     for (std::size_t& next = progress[shard].shares; next < shares_end; ++next)
       add(partials, partials.shares[next]);
+    if (lookout_.run_has_set_aside()) lookout_.end_run({fields_.device(), events, times});
     if (times.empty()) return;
     for (QueryEngine& engine : engines_) {
       if (!engine.state().query.by_arrival) engine.hear_fleet(fields_.device(), times);
@@ -50,12 +51,12 @@ void Combiner::add(const Partials& partials, const Partials::Share& share) {
                                : engine.counter().add(*group, only_series, reading);
   }
   if (reason == Reason::none) {
-    stats_.outcomes[0] += totals != nullptr ? totals->readings : 1;
+    fates(engine.state().place)[Fate::counted] += totals != nullptr ? totals->readings : 1;
     return;
   }
-  note_outcome(reason, engine, group, first);
+  set_aside_from_query(reason, engine, group, first);
   for (auto next = share.reading.next; next != Partials::none; next = partials.folded[next].next) {
-    note_outcome(reason, engine, group, turn_to(partials.folded[next]));
+    set_aside_from_query(reason, engine, group, turn_to(partials.folded[next]));
   }
 }
 

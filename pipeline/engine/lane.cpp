@@ -12,20 +12,16 @@ struct Saver {
 
 }  // namespace
 
-void ShardStats::merge(const ShardStats& other) {
-  std::ranges::transform(outcomes, other.outcomes, outcomes.begin(), std::plus{});
-  duplicate_readings += other.duplicate_readings;
-  panes += other.panes;
-  forwarded += other.forwarded;
-  devices += other.devices;
-  windows += other.windows;
-  state_bytes += other.state_bytes;
-  ids_dropped_through = std::max(ids_dropped_through, other.ids_dropped_through);
-  next_timer = std::min(next_timer, other.next_timer);
+Lane::Lane(const Rules& rules, std::uint32_t index, ResultSink& sink)
+    : rules_(rules), index_(index), sink_(sink), fields_(rules.columns()), lanes_(rules.lanes()) {
+  stats_.queries.resize(rules.queries.size());
 }
 
-Lane::Lane(const Rules& rules, std::uint32_t index, ResultSink& sink)
-    : rules_(rules), index_(index), sink_(sink), fields_(rules.columns()), lanes_(rules.lanes()) {}
+QueryEngine& Lane::add_engine(std::uint32_t place) {
+  QueryEngine& engine = engines_.emplace_back(rules_, place, sink_);
+  lookout_.add_query(engine.state());
+  return engine;
+}
 
 void Lane::advance_clock(const Clock& clock) {
   if (!clock.started()) return;
@@ -82,13 +78,15 @@ void Lane::set_aside_from_query(Reason reason, const QueryEngine& engine, const 
     record.name = record_name;
     record.value.reset();
   }
-  set_aside(record);
+  ++fates(engine.state().place)[fate_of(reason)];
+  set_aside(record, record.device);
 }
 
-void Lane::set_aside(SideRecord record) {
+void Lane::set_aside(SideRecord record, std::string_view device) {
   record.seq = next_seq();
   record.received_at = clock_.wall;
-  ++stats_.outcomes.at(static_cast<std::size_t>(record.reason));
+  ++stats_.side_records[record.reason];
+  lookout_.note(device, record);
   sink_.put(record);
 }
 
@@ -141,13 +139,29 @@ ShardStats Lane::stats() const {
   ShardStats stats = stats_;
   for (const QueryEngine& engine : engines_) {
     const QueryState& state = engine.state();
-    if (state.query.by_device) stats.devices = std::max(stats.devices, state.table.size());
-    stats.panes += engine.panes_sent();
+    QueryStats& query = stats.queries[state.place];
+    query.readings[Fate::counted] -= state.counts.readings_in_holes;
+    query.readings[Fate::filtered] += state.counts.readings_in_holes;
+    query.panes = state.counts.panes;
+    query.evictions = state.counts.evictions;
+    query.devices = state.query.by_device ? state.table.size() : state.fleet->devices();
+    query.series = state.table.series();
+    query.windows = state.table.windows();
+    query.state_bytes = state.used_bytes();
+    if (state.query.is_fleet() && !state.query.by_arrival)
+      query.fleet_watermark = state.fleet->time;
     stats.windows += state.table.windows();
     stats.state_bytes += state.used_bytes();
     stats.next_timer = std::min(stats.next_timer, engine.next_timer());
   }
   return stats;
+}
+
+void Lane::reset_counters() {
+  // Moved, so that references to the queries' counts hold.
+  stats_ = {.queries = std::move(stats_.queries)};
+  std::ranges::fill(stats_.queries, QueryStats{});
+  for (QueryEngine& engine : engines_) engine.state().counts = {};
 }
 
 }  // namespace tidemark

@@ -2,27 +2,12 @@
 
 #include <deque>
 
+#include "pipeline/observe/lookout.hpp"
 #include "pipeline/query/record_fields.hpp"
 #include "pipeline/windows/query_engine.hpp"
 #include "pipeline/windows/saved_state.hpp"
 
 namespace tidemark {
-
-struct ShardStats {
-  // Readings by what became of them: `none` counted. Under `invalid` it is records. Each query that
-  // takes a reading adds it to `none`, `late` or `over_limit`.
-  std::array<std::uint64_t, reason_names.size()> outcomes{};
-  std::uint64_t duplicate_readings = 0;
-  std::uint64_t panes = 0;
-  std::uint64_t forwarded = 0;
-  std::uint64_t devices = 0;
-  std::uint64_t windows = 0;
-  std::uint64_t state_bytes = 0;
-  Duration ids_dropped_through = -forever;
-  Duration next_timer = forever;
-
-  void merge(const ShardStats& other);
-};
 
 // One thread's part of the engine: a shard, or the combiner. Each sees every batch. It reads no
 // clock and does no I/O: what it puts into its sink follows from its state and its input alone.
@@ -50,12 +35,18 @@ class Lane {
   void finish_loading(const Clock& clock, bool incomplete);
 
   [[nodiscard]] virtual ShardStats stats() const;
+  // After recovery, which ran again what an earlier process had counted.
+  void reset_counters();
+  [[nodiscard]] Lookout& lookout() { return lookout_; }
 
  protected:
   // The kind of each item in a part that belongs to no query.
   enum class Item : std::uint8_t { numbered, ids };
 
   Lane(const Rules& rules, std::uint32_t index, ResultSink& sink);
+
+  QueryEngine& add_engine(std::uint32_t place);
+  Fates& fates(std::uint32_t place) { return stats_.queries[place].readings; }
 
   // Takes the engines through each upload, and gives `apply_run` the events of each run in it.
   void for_each_run(const Clock& clock, const Batch& batch, const auto& apply_run) {
@@ -78,16 +69,10 @@ class Lane {
 
   // For a reading of the record in hand.
   [[nodiscard]] SideRecord describe(const Event& reading, Reason reason);
-  void set_aside(SideRecord record);
-  // What one query made of it. `group` is null if there was no room for one.
-  void note_outcome(Reason reason, const QueryEngine& engine, const Group* group,
-                    const Event& reading) {
-    if (reason == Reason::none) [[likely]] {
-      ++stats_.outcomes[0];
-    } else {
-      set_aside_from_query(reason, engine, group, reading);
-    }
-  }
+  void set_aside(SideRecord record, std::string_view device);
+  // `group` is null if there was no room for one.
+  void set_aside_from_query(Reason reason, const QueryEngine& engine, const Group* group,
+                            const Event& reading);
   std::uint64_t next_seq() { return numbered_++ * lanes_ + index_; }
 
   [[nodiscard]] virtual bool owns(HashedText group) const = 0;
@@ -101,14 +86,13 @@ class Lane {
   std::deque<QueryEngine> engines_;
   Clock clock_;
   ShardStats stats_;
+  Lookout lookout_{rules_, clock_};
 
  private:
   void advance_clock(const Clock& clock);
   void finish_upload() {
     for (QueryEngine& engine : engines_) engine.finish_upload();
   }
-  void set_aside_from_query(Reason reason, const QueryEngine& engine, const Group* group,
-                            const Event& reading);
   [[nodiscard]] std::string heading(std::string_view query) const;
 
   const std::uint32_t lanes_;

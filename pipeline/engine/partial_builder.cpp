@@ -18,11 +18,11 @@ bool can_fold(const Query& query) {
 }  // namespace
 
 PartialBuilder::PartialBuilder(const Query& query, std::uint32_t place, const RecordFields& fields)
-    : by_arrival(query.by_arrival),
-      fields_(fields),
+    : fields_(fields),
       selector_(query, fields),
       grid_(query),
       place_(place),
+      by_arrival_(query.by_arrival),
       can_fold_(can_fold(query)),
       per_record_(query.per_record) {}
 
@@ -31,8 +31,7 @@ void PartialBuilder::begin_run(std::size_t events) {
   totals_left_ = can_fold_ ? events / events_per_totals : 0;
 }
 
-void PartialBuilder::take(const Event& reading, Partials& partials) {
-  if (!selector_.takes(reading)) return;
+void PartialBuilder::add(const Event& reading, Partials& partials) {
   const Partials::Taken taken{static_cast<std::uint32_t>(&reading - fields_.batch().events.data()),
                               fields_.fields()};
   const auto next_share = static_cast<std::uint32_t>(partials.shares.size());
@@ -42,7 +41,7 @@ void PartialBuilder::take(const Event& reading, Partials& partials) {
   }
 
   const Open own{per_record_ ? 0 : reading.name, selector_.tags_version(),
-                 by_arrival ? Time{} : grid_.slice_of(reading.time).bounds.start, next_share,
+                 by_arrival_ ? Time{} : grid_.slice_of(reading.time).bounds.start, next_share,
                  Partials::none};
   Open* open = find_open(own.name);
   if (open != nullptr && open->slice == own.slice && open->tags_version == own.tags_version &&

@@ -13,9 +13,12 @@ class PartialBuilder {
   PartialBuilder(const Query& query, std::uint32_t place, const RecordFields& fields);
 
   void begin_run(std::size_t events);
-  void take(const Event& reading, Partials& partials);
-
-  const bool by_arrival;
+  // False if the query does not want it.
+  bool take(const Event& reading, Partials& partials) {
+    if (!selector_.takes(reading)) return false;
+    add(reading, partials);
+    return true;
+  }
 
  private:
   // The last share of one series in this run, which further readings may join.
@@ -27,12 +30,14 @@ class PartialBuilder {
     std::uint32_t last_folded;
   };
 
+  void add(const Event& reading, Partials& partials);
   Open* find_open(TextId name);
 
   const RecordFields& fields_;
   Selector selector_;
   WindowGrid grid_;
   const std::uint32_t place_;
+  const bool by_arrival_;
   const bool can_fold_;
   const bool per_record_;
   std::vector<Open> open_;

@@ -12,13 +12,14 @@ Shard::Shard(const Rules& rules, std::uint32_t index, ResultSink& sink,
       ids_(rules.dedup, rules.id_bytes_per_shard()) {
   for (std::uint32_t place = 0; place < rules.queries.size(); ++place) {
     const Query& query = rules.queries[place];
+    const AnyQuery any{query.by_arrival, fates(place)};
     if (query.kind == WindowKind::none) {
-      forwarding_queries_.push_back({{query, fields_}, place, query.by_arrival});
+      forwarding_queries_.push_back({any, {query, fields_}, place});
     } else if (query.by_device) {
-      device_queries_.push_back(
-          {{query, fields_}, engines_.emplace_back(rules, place, sink), query.by_arrival});
+      device_queries_.push_back({any, {query, fields_}, add_engine(place)});
     } else {
-      fleet_queries_.emplace_back(query, fleet_queries_.size(), fields_);
+      const auto among_fleet = static_cast<std::uint32_t>(fleet_queries_.size());
+      fleet_queries_.push_back({any, {query, among_fleet, fields_}});
     }
   }
 }
@@ -29,12 +30,13 @@ void Shard::apply(const Clock& clock, const Batch& batch) {
   for_each_run(clock, batch, [&](const Run& run, std::span<const Event> events) {
     if (!owns(batch.hashed_text(run.device))) return;
     if (run.duplicate) {
-      stats_.duplicate_readings += std::ranges::count_if(events, &Event::is_reading);
+      skip_repeated_run(batch.hashed_text(run.device), events);
     } else {
       fields_.begin_run(batch, run);
       apply_run(events);
     }
   });
+  if (index_ == 0) receive_for_no_query(Fate::filtered, batch.unwanted_readings);
   if (exchange_) exchange_->put(index_, std::exchange(partials_, {}));
   if (ids_.sweep_falls_between(before, clock_.elapsed)) sweep_ids();
 }
@@ -43,6 +45,7 @@ void Shard::apply_run(std::span<const Event> events) {
   begin_run(events.size());
   UploadTimes times;
   SeenIds::OfDevice* ids = nullptr;
+  std::uint64_t readings = 0;
   for (const Event& event : events) {
     fields_.follow(event);
     if (event.role != Event::Role::continues_record) {
@@ -53,7 +56,9 @@ void Shard::apply_run(std::span<const Event> events) {
 
     if (event.kind <= Event::Kind::filtered) [[likely]] {
       if (audience_.by_event_time) times.note(event.time);
-      if (event.is_reading()) hand_out(event);
+      if (!event.is_reading()) continue;
+      ++readings;
+      hand_out(event);
     } else if (event.kind == Event::Kind::promise) {
       if (audience_.by_event_time && event.set_aside == Reason::none)
         times.promise = std::max(times.promise, event.time);
@@ -63,15 +68,30 @@ void Shard::apply_run(std::span<const Event> events) {
       check_id(event, *ids);
     }
   }
+  stats_.received += readings;
   end_run(times);
+  lookout_.end_run({fields_.device(), events, times});
   if (ids == nullptr) return;
   if (ids_.over_budget()) sweep_ids();
   lend_room_of_ids();
 }
 
+void Shard::skip_repeated_run(HashedText device, std::span<const Event> events) {
+  const auto readings = std::ranges::count_if(events, &Event::is_reading);
+  stats_.duplicate_readings += readings;
+  receive_for_no_query(Fate::duplicate,
+                       readings + std::ranges::count(events, Event::Kind::invalid, &Event::kind));
+  lookout_.end_run({device, events, {}});
+}
+
+void Shard::receive_for_no_query(Fate fate, std::uint64_t readings) {
+  stats_.received += readings;
+  for (QueryStats& query : stats_.queries) query.readings[fate] += readings;
+}
+
 void Shard::begin_run(std::size_t events) {
   for (DeviceQuery& query : device_queries_) query.device = nullptr;
-  for (PartialBuilder& query : fleet_queries_) query.begin_run(events);
+  for (FleetQuery& query : fleet_queries_) query.builder.begin_run(events);
 }
 
 // A device's watermark follows all its records, whichever of them a query takes.
@@ -79,9 +99,12 @@ void Shard::end_run(const UploadTimes& times) {
   if (exchange_) partials_.runs.push_back({times, partials_.shares.size()});
   if (times.empty()) return;
   for (DeviceQuery& query : device_queries_) {
-    if (query.by_arrival) continue;
-    if (query.device == nullptr) query.device = query.engine.enter(fields_.device());
-    if (query.device != nullptr) query.engine.hear(*query.device, times);
+    if (query.device == nullptr && !query.by_arrival)
+      query.device = query.engine.enter(fields_.device());
+    if (query.device == nullptr) continue;
+    if (!query.by_arrival) query.engine.hear(*query.device, times);
+    query.device->heard_at = clock_.wall;
+    query.device->newest = std::max(query.device->newest, times.newest);
   }
 }
 
@@ -104,16 +127,34 @@ void Shard::check_id(const Event& id, SeenIds::OfDevice& ids) {
 [[gnu::always_inline]] inline void Shard::hand_out(const Event& reading) {
   if (!audience_.by_event_time && reading.set_aside == Reason::none) ++stats_.duplicate_readings;
   for (ForwardingQuery& query : forwarding_queries_) {
-    if (audience_.includes(query.by_arrival) && query.selector.takes(reading))
+    if (!is_for(query, reading)) continue;
+    if (query.selector.takes(reading)) {
       forward(query, reading);
+    } else {
+      ++query.fates[Fate::filtered];
+    }
   }
   for (DeviceQuery& query : device_queries_) {
-    if (audience_.includes(query.by_arrival) && query.selector.takes(reading))
+    if (!is_for(query, reading)) continue;
+    if (query.selector.takes(reading)) {
       count(query, reading);
+    } else {
+      ++query.fates[Fate::filtered];
+    }
   }
-  for (PartialBuilder& query : fleet_queries_) {
-    if (audience_.includes(query.by_arrival)) query.take(reading, partials_);
+  for (FleetQuery& query : fleet_queries_) {
+    if (is_for(query, reading) && !query.builder.take(reading, partials_))
+      ++query.fates[Fate::filtered];
   }
+}
+
+// Counts why not, if it is not.
+[[gnu::always_inline]] inline bool Shard::is_for(AnyQuery& query, const Event& reading) {
+  if (audience_.includes(query.by_arrival)) [[likely]]
+    return true;
+  const bool is_duplicate = query.by_arrival || reading.set_aside == Reason::none;
+  ++query.fates[is_duplicate ? Fate::duplicate : fate_of(reading.set_aside)];
+  return false;
 }
 
 [[gnu::always_inline]] inline void Shard::count(DeviceQuery& query, const Event& reading) {
@@ -125,7 +166,11 @@ void Shard::check_id(const Event& id, SeenIds::OfDevice& ids) {
     if (query.by_arrival) taken.time = engine.arrival();
     reason = engine.counter().add(*query.device, query.selector.key(reading), taken);
   }
-  note_outcome(reason, engine, query.device, reading);
+  if (reason == Reason::none) [[likely]] {
+    ++query.fates[Fate::counted];
+  } else {
+    set_aside_from_query(reason, engine, query.device, reading);
+  }
 }
 
 void Shard::forward(const ForwardingQuery& query, const Event& reading) {
@@ -137,6 +182,7 @@ void Shard::forward(const ForwardingQuery& query, const Event& reading) {
   sink_.put(ForwardedRecord{query.place, forwarded_seq_, fields_.device().text, reading.time,
                             clock_.wall, json, unpack_field(original)});
   ++stats_.forwarded;
+  ++query.fates[Fate::counted];
 }
 
 void Shard::set_aside_as_judged(const Event& event) {
@@ -144,9 +190,11 @@ void Shard::set_aside_as_judged(const Event& event) {
     const Batch& batch = fields_.batch();
     set_aside({.reason = Reason::invalid,
                .message = batch.text(event.name),
-               .raw = batch.text(event.name + 1)});
+               .raw = batch.text(event.name + 1)},
+              batch.device_of_invalid(event));
+    receive_for_no_query(Fate::invalid, 1);
   } else if (event.is_reading()) {
-    set_aside(describe(event, event.set_aside));
+    set_aside(describe(event, event.set_aside), fields_.device().text);
   }
 }
 

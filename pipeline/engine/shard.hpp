@@ -18,16 +18,21 @@ class Shard final : public Lane {
   [[nodiscard]] ShardStats stats() const override;
 
  private:
-  struct DeviceQuery {
+  struct AnyQuery {
+    bool by_arrival;
+    Fates& fates;
+  };
+  struct DeviceQuery : AnyQuery {
     Selector selector;
     QueryEngine& engine;
-    bool by_arrival;
     Group* device = nullptr;  // That of the run, once it is needed.
   };
-  struct ForwardingQuery {
+  struct FleetQuery : AnyQuery {
+    PartialBuilder builder;
+  };
+  struct ForwardingQuery : AnyQuery {
     Selector selector;
     std::uint32_t place;
-    bool by_arrival;
   };
   // Which queries take the record in hand. It may span two runs.
   struct Audience {
@@ -40,10 +45,13 @@ class Shard final : public Lane {
   };
 
   void apply_run(std::span<const Event> events);
+  void skip_repeated_run(HashedText device, std::span<const Event> events);
   void begin_run(std::size_t events);
   void end_run(const UploadTimes& times);
   void check_id(const Event& id, SeenIds::OfDevice& ids);
   void hand_out(const Event& reading);
+  bool is_for(AnyQuery& query, const Event& reading);
+  void receive_for_no_query(Fate fate, std::uint64_t readings);
   void count(DeviceQuery& query, const Event& reading);
   void forward(const ForwardingQuery& query, const Event& reading);
   void set_aside_as_judged(const Event& event);
@@ -59,7 +67,7 @@ class Shard final : public Lane {
   const std::shared_ptr<PartialsExchange> exchange_;
   const bool has_arrival_query_;
   std::vector<DeviceQuery> device_queries_;
-  std::vector<PartialBuilder> fleet_queries_;
+  std::vector<FleetQuery> fleet_queries_;
   std::vector<ForwardingQuery> forwarding_queries_;
   SeenIds ids_;
 

@@ -8,6 +8,12 @@ std::size_t Batch::count_records() const {
   return std::ranges::count(events, Event::Role::opens_record, &Event::role);
 }
 
+std::string_view Batch::device_of_invalid(const Event& event) const {
+  const auto place = static_cast<std::size_t>(&event - events.data());
+  const auto next = std::ranges::upper_bound(culprits, place, {}, &Culprit::first_event);
+  return next == culprits.begin() ? std::string_view() : std::prev(next)->device;
+}
+
 Batch::Parts Batch::parts() const {
   return {bytes_of(events), bytes_of(runs), bytes_of(keyed_uploads), bytes_of(text_ends),
           characters};

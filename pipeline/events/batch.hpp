@@ -37,6 +37,14 @@ struct Batch {
   std::vector<std::uint64_t> text_hashes;
   std::vector<Clock> upload_clocks;
 
+  // Only for operators, and not stored either.
+  struct Culprit {
+    std::size_t first_event;  // The invalid records from here on are this device's.
+    std::string device;
+  };
+  std::vector<Culprit> culprits;
+  std::uint64_t unwanted_readings = 0;  // Left out by --fields.
+
   [[nodiscard]] std::string_view text(TextId id) const {
     const std::uint32_t begin = id == 0 ? 0 : text_ends[id - 1];
     return {characters.data() + begin, text_ends[id] - begin};
@@ -49,6 +57,8 @@ struct Batch {
   }
 
   [[nodiscard]] std::size_t count_records() const;
+  // Empty if it is not known.
+  [[nodiscard]] std::string_view device_of_invalid(const Event& event) const;
 
   // The stored form is the size of each part, then the parts, which are written without a copy.
   using Parts = std::array<std::string_view, 5>;

@@ -9,10 +9,18 @@ namespace {
 constexpr std::size_t small_batch_events = 64;
 constexpr std::size_t full_batch_events = BlockRecycler<Event>::block_items;
 constexpr std::size_t most_buckets_kept = 16 * KiB;
+// Culprits are no part of a batch's size, so they must stay small.
+constexpr std::size_t most_culprits = 64;
+constexpr std::size_t longest_culprit_bytes = 512;
 
 }  // namespace
 
-void BatchBuilder::add_invalid(std::string_view message, std::string_view raw) {
+void BatchBuilder::add_invalid(std::string_view message, std::string_view raw,
+                               std::string_view device) {
+  auto& culprits = batch_.culprits;
+  if (culprits.size() >= most_culprits || device.size() > longest_culprit_bytes) device = {};
+  if (device != (culprits.empty() ? std::string_view() : culprits.back().device))
+    culprits.push_back({batch_.events.size(), std::string(device)});
   use_device({});
   const TextId name = append_text(HashedText::of(message));
   append_text(HashedText::of(raw));
@@ -48,6 +56,9 @@ void BatchBuilder::roll_back(const Mark& mark) {
   batch_.text_hashes.resize(mark.texts);
   batch_.text_ends.resize(mark.texts);
   batch_.characters.resize(mark.texts > 0 ? batch_.text_ends.back() : 0);
+  std::erase_if(batch_.culprits,
+                [&](const auto& culprit) { return culprit.first_event >= mark.events; });
+  batch_.unwanted_readings = mark.unwanted_readings;
   opens_upload_ = mark.opens_upload;
   fields_.reset();
 }

@@ -19,6 +19,7 @@ class BatchBuilder {
     std::size_t texts;
     std::uint16_t last_run_events;
     bool opens_upload;
+    std::uint64_t unwanted_readings;
   };
 
   void begin_upload() { opens_upload_ = true; }
@@ -50,7 +51,7 @@ class BatchBuilder {
     batch_.events.emplace_back() = event;
   }
 
-  void add_invalid(std::string_view message, std::string_view raw);
+  void add_invalid(std::string_view message, std::string_view raw, std::string_view device = {});
 
   // Ties an Idempotency-Key to the upload that began at `start`.
   void add_request_key(std::string_view key, const Mark& start);
@@ -65,8 +66,10 @@ class BatchBuilder {
   }
 
   [[nodiscard]] Mark mark() const {
-    return {batch_.events.size(), batch_.runs.size(), batch_.text_ends.size(),
-            batch_.runs.empty() ? std::uint16_t{0} : batch_.runs.back().events, opens_upload_};
+    return {
+        batch_.events.size(),    batch_.runs.size(),
+        batch_.text_ends.size(), batch_.runs.empty() ? std::uint16_t{0} : batch_.runs.back().events,
+        opens_upload_,           batch_.unwanted_readings};
   }
   void roll_back(const Mark& mark);
 

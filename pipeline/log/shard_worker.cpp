@@ -52,6 +52,11 @@ void ShardWorker::run(const std::shared_ptr<const CheckpointMarker>& marker) {
 
 void ShardWorker::run(EndOfInput) { lane_->close_windows(); }
 
+bool ShardWorker::put(const Pane& pane) {
+  lane_->lookout().note(pane);
+  return add(Stream::results, pane);
+}
+
 void ShardWorker::put(const SideRecord& record) {
   if (side_output_ == SideOutput::drop) return;
   add(side_output_ == SideOutput::separate ? Stream::side : Stream::results, record);

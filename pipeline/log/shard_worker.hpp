@@ -34,7 +34,7 @@ class ShardWorker final : private ResultSink {
   void run(const std::shared_ptr<const CheckpointMarker>& marker);
   void run(EndOfInput);
 
-  bool put(const Pane& pane) override { return add(Stream::results, pane); }
+  bool put(const Pane& pane) override;
   void put(const Alert& alert) override { add(Stream::results, alert); }
   void put(const ForwardedRecord& record) override { add(Stream::results, record); }
   void put(const SideRecord& record) override;

@@ -1,8 +1,7 @@
 #include "pipeline/runtime/forwarder_thread.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include "pipeline/log/sequencer.hpp"
+#include "pipeline/runtime/limited_log.hpp"
 
 namespace tidemark {
 namespace {
@@ -17,6 +16,7 @@ ForwarderThread::ForwarderThread(Store& store, Stream stream, Destination& desti
     : destination_(destination),
       forwarder_(store, stream, destination, format, std::random_device()()),
       wants_lines_(std::move(wants_lines)),
+      topic_(stream == Stream::results ? "results" : "side output"),
       thread_(start_thread("forwarder", [this] {
         run();
         stopped_.set_value();
@@ -35,6 +35,7 @@ void ForwarderThread::run() {
     const bool last_chance = stopping_;
     const Forwarder::Step step = forwarder_.step(HostTime::now().wall);
     log(step);
+    publish();
     if (step.wants_lines) wants_lines_();
     if (step.wait == 0ms) continue;
     if (last_chance) return;
@@ -49,20 +50,30 @@ void ForwarderThread::run() {
 
 void ForwarderThread::log(const Forwarder::Step& step) {
   if (!step.trouble.empty()) {
-    if (trouble().empty()) {
-      spdlog::warn("cannot deliver to {}: {}. Results wait on disk, and are retried",
-                   destination_.name(), step.trouble);
+    if (health_.trouble.empty()) {
+      limited_log().warn(topic_,
+                         "cannot deliver to {}: {}. Results wait on disk, and are retried; "
+                         "`tidemark status` shows for how long there is room",
+                         destination_.name(), step.trouble);
     }
-    trouble_.set(step.trouble);
-  } else if ((step.delivered || !step.parked.empty()) && !trouble().empty()) {
-    spdlog::info("delivering to {} again", destination_.name());
-    trouble_.set({});
+    health_.trouble = step.trouble;
+  } else if ((step.delivered || !step.parked.empty()) && !health_.trouble.empty()) {
+    limited_log().info(topic_, "delivering to {} again", destination_.name());
+    health_.trouble.clear();
   }
-  if (!step.parked.empty() && Steady::now() >= next_parked_log_) {
-    spdlog::warn("parked a record that {} refused: {}. `tidemark state parked` lists them all",
-                 destination_.name(), step.parked);
-    next_parked_log_ = Steady::now() + 1min;
+  if (!step.parked.empty()) {
+    limited_log().warn(
+        "parking", "parked a record that {} refused: {}. `tidemark state parked` lists them all",
+        destination_.name(), step.parked);
   }
+}
+
+void ForwarderThread::publish() {
+  const DeliveryCounts& counts = forwarder_.counts();
+  if (counts.posts > health_.posts) health_.last_success_at = HostTime::now().wall;
+  if (counts.failures > health_.failures) health_.last_error_at = HostTime::now().wall;
+  static_cast<DeliveryCounts&>(health_) = counts;
+  published_.set(health_);
 }
 
 }  // namespace tidemark

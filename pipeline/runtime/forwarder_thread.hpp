@@ -8,6 +8,12 @@
 
 namespace tidemark {
 
+struct DeliveryHealth : DeliveryCounts {
+  std::string trouble;  // Empty while delivery works.
+  Time last_success_at = long_ago;
+  Time last_error_at = long_ago;
+};
+
 // Runs a forwarder, and logs each change in how delivery is going.
 class ForwarderThread {
  public:
@@ -21,19 +27,20 @@ class ForwarderThread {
   // Delivers what it can until the deadline or the first failure. The rest stays in the outbox.
   void stop(Steady::time_point deadline);
 
-  // Empty while delivery works.
-  [[nodiscard]] std::string trouble() const { return trouble_.get(); }
+  [[nodiscard]] DeliveryHealth health() const { return published_.get(); }
 
  private:
   void run();
   void log(const Forwarder::Step& step);
+  void publish();
 
   Destination& destination_;
   Forwarder forwarder_;
   const std::function<void()> wants_lines_;
   Doorbell doorbell_;
-  Published<std::string> trouble_;
-  Steady::time_point next_parked_log_;
+  const std::string topic_;
+  DeliveryHealth health_;
+  Published<DeliveryHealth> published_;
   std::atomic<bool> stopping_ = false;
   std::promise<void> stopped_;
   std::jthread thread_;

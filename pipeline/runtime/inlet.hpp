@@ -6,6 +6,7 @@
 #include "pipeline/query/lookup_table.hpp"
 #include "pipeline/runtime/credits.hpp"
 #include "pipeline/runtime/queue.hpp"
+#include "pipeline/runtime/request_counts.hpp"
 
 namespace tidemark {
 
@@ -57,6 +58,7 @@ class Inlet {
   std::atomic<Hindrance> lasting_hindrance = Hindrance::recovering;
   // Oldest first. Set before the hindrance stops being `recovering`.
   std::vector<RequestKey> recovered_deliveries;
+  RequestCounts requests;
 
  private:
   [[nodiscard]] bool has_gathered() const;

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "pipeline/log/recovery.hpp"
+#include "pipeline/runtime/limited_log.hpp"
 #include "pipeline/text.hpp"
 
 namespace tidemark {
@@ -12,6 +13,7 @@ namespace {
 
 constexpr Duration last_delivery_time = 3s;
 constexpr Duration room_poll = 200ms;
+constexpr Duration notable_recovery = 1s;
 constexpr std::size_t most_damage_reports_kept = 100;
 
 // While a table is replaced there are the old one, the new one, and the stored form.
@@ -34,17 +36,8 @@ Pipeline::Pipeline(PipelineSettings settings, Folder& folder,
       inlet_(settings_.in_flight_bytes),
       sequencer_(store_),
       writer_(store_, settings_.largest_post_bytes,
-              {.post_stored =
-                   [this](Stream stream, std::uint64_t bytes) {
-                     growth_.add(bytes, Steady::now());
-                     forwarders_[stream]->wake();
-                   },
-               .checkpoint_ended =
-                   [this](bool committed) {
-                     signals_.checkpoint_failed = !committed;
-                     signals_.checkpoint_running = false;
-                     inlet_.wake_sequencer();
-                   }}),
+              {.post_stored = std::bind_front(&Pipeline::note_post, this),
+               .checkpoint_ended = std::bind_front(&Pipeline::note_checkpoint, this)}),
       writer_thread_(writer_, settings_.linger) {
   if (first_lookup_) {
     // With room to grow by half.
@@ -54,6 +47,13 @@ Pipeline::Pipeline(PipelineSettings settings, Folder& folder,
     check_lookup_size(*first_lookup_, "raise --max-memory or --max-disk");
   }
   store_.count_against_budget([side = destinations[Stream::side]] { return side->disk_bytes(); });
+  const HostTime now = HostTime::now();
+  for (const Stream stream : all_streams) {
+    const Outbox& outbox = store_.outbox(stream);
+    const Time written = outbox.log().written_at(outbox.cursor().post.frames).value_or(now.wall);
+    outbox_clocks_[stream].note(outbox.log().end().items, outbox.delivered_lines(),
+                                now.uptime - std::max(0ms, now.wall - written));
+  }
 }
 
 void Pipeline::start(Duration longest_wait) {
@@ -71,9 +71,12 @@ void Pipeline::run_sequencer() {
   const auto wait_for_room = [this, warned = false]() mutable {
     if (signals_.stop) throw StoppedWhileRecovering();
     if (!std::exchange(warned, true))
-      spdlog::warn("recovery is waiting: {}", describe(Hindrance::disk_full));
+      spdlog::warn(
+          "recovery is waiting: {}. Bring the collector back, free space or raise --max-disk",
+          describe(Hindrance::disk_full));
     std::this_thread::sleep_for(room_poll);
   };
+  const Duration began = HostTime::now().uptime;
   Rules wanted = settings_.rules;
   wanted.renew_generations(std::random_device()());
   wanted.state_bytes = state_bytes_ - tables_held * largest_lookup_bytes_;
@@ -92,6 +95,11 @@ void Pipeline::run_sequencer() {
         printable(query));
   }
 
+  if (const Duration took = HostTime::now().uptime - began; took >= notable_recovery)
+    spdlog::info("recovered in {}", describe(std::chrono::round<std::chrono::seconds>(took)));
+
+  for (const auto& worker : recovered.workers) worker->shard().reset_counters();
+  source_ = recovered.rules.source;
   inlet_.recovered_deliveries = sequencer_.request_keys().deliveries();
   writer_thread_.start();
   shards_ = std::make_unique<ShardThreads>(
@@ -131,23 +139,88 @@ void Pipeline::stop() {
   writer_thread_.finish();
   const auto deadline = Steady::now() + last_delivery_time;
   for (auto& forwarder : forwarders_) forwarder->stop(deadline);
+  limited_log().release_all();
 }
 
 void Pipeline::report(const Damage& damage) {
-  spdlog::error("{}", damage.describe());
+  const std::string line =
+      damage.describe() + ". Check the disk; the agent goes on with what is left";
   const std::scoped_lock lock(damage_mutex_);
   if (damage_.size() < most_damage_reports_kept) damage_.push_back(damage.describe());
+  limited_log().add("damage", LimitedLog::Level::error, line, Steady::now());
+}
+
+void Pipeline::note_post(Stream stream, std::uint64_t bytes) {
+  growth_.add(bytes, Steady::now());
+  const Outbox& outbox = store_.outbox(stream);
+  outbox_clocks_[stream].note(outbox.log().end().items, outbox.delivered_lines(),
+                              HostTime::now().uptime);
+  forwarders_[stream]->wake();
+}
+
+void Pipeline::note_checkpoint(bool committed) {
+  auto checkpoints = checkpoints_.get();
+  ++(committed ? checkpoints.written : checkpoints.failed);
+  if (committed) checkpoints.last_at = HostTime::now().wall;
+  if (std::exchange(checkpoints.last_failed, !committed) == committed) {
+    if (committed) {
+      limited_log().info("checkpoints", "checkpoints are written again");
+    } else {
+      limited_log().warn("checkpoints",
+                         "the disk has no room for a checkpoint, so the journal cannot be trimmed. "
+                         "Free some space");
+    }
+  }
+  checkpoints_.set(checkpoints);
+  signals_.checkpoint_failed = !committed;
+  signals_.checkpoint_running = false;
+  inlet_.wake_sequencer();
+}
+
+std::optional<Sightings> Pipeline::ask(
+    std::function<Sightings(Lookout&, const Clock& now)> question) {
+  if (inlet_.lasting_hindrance == Hindrance::recovering) return std::nullopt;
+  const HostTime now = HostTime::now();
+  return shards_->ask([question = std::move(question),
+                       clock = Clock{now.wall, sequencer_.elapsed(now)}](Lookout& lookout) {
+    return question(lookout, clock);
+  });
+}
+
+bool Pipeline::is_making_progress() {
+  if (inlet_.lasting_hindrance == Hindrance::recovering || signals_.stop) return true;
+  // Each must be asked every time, as each looks back to the last.
+  const bool sequencer_is_stuck = signals_.pulse.is_stuck(inlet_.waiting_senders() > 0);
+  const bool writer_is_stuck = writer_thread_.is_stuck();
+  const bool shard_is_stuck = shards_->is_stuck();
+  const bool shards_are_held = writer_thread_.has_lacked_room();
+  return !sequencer_is_stuck && !writer_is_stuck && (!shard_is_stuck || shards_are_held);
 }
 
 PipelineStatus Pipeline::status() {
-  PipelineStatus status;
-  status.hindrance = inlet_.lasting_hindrance;
-  if (status.hindrance != Hindrance::recovering) status.shards = shards_->stats();
+  PipelineStatus status{.hindrance = inlet_.lasting_hindrance, .source = settings_.rules.source};
+  if (status.hindrance != Hindrance::recovering) {
+    status.source = source_;
+    status.shards = shards_->stats();
+  }
+  status.shards.queries.resize(settings_.rules.queries.size());
   for (const Stream stream : all_streams) {
     const Outbox& outbox = store_.outbox(stream);
-    status.streams[stream] = {outbox.waiting_lines() + writer_thread_.waiting_lines(stream),
-                              store_.parked(stream).count(), forwarders_[stream]->trouble()};
+    status.streams[stream] = {
+        forwarders_[stream]->health(),
+        destinations_[stream]->name(),
+        outbox.waiting_lines() + writer_thread_.waiting_lines(stream),
+        store_.parked(stream).count(),
+        outbox.log().size_bytes(),
+        outbox_clocks_[stream].age_after(outbox.delivered_lines(), HostTime::now().uptime)};
   }
+  status.state_limit_bytes = state_bytes_;
+  status.in_flight_bytes = inlet_.in_flight_bytes();
+  status.checkpoints = checkpoints_.get();
+  status.checkpoint_bytes = store_.checkpoint_bytes;
+  status.journal_bytes = store_.journal().log().size_bytes();
+  status.damage_reports = store_.damage_reports();
+  status.disk_limit_bytes = store_.max_disk_bytes();
   const double bytes_per_hour = growth_.bytes_per_hour(Steady::now());
   status.disk_used_bytes = store_.used_bytes();
   status.disk_room_bytes = store_.room_for_uploads();

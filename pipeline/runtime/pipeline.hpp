@@ -4,28 +4,45 @@
 
 #include "pipeline/runtime/forwarder_thread.hpp"
 #include "pipeline/runtime/growth_meter.hpp"
+#include "pipeline/runtime/outbox_clock.hpp"
 #include "pipeline/runtime/sequencer_loop.hpp"
 #include "pipeline/runtime/writer_thread.hpp"
 
 namespace tidemark {
 
 struct PipelineStatus {
-  struct Delivery {
+  struct Delivery : DeliveryHealth {
+    std::string destination;
     std::uint64_t waiting = 0;
     std::uint64_t parked = 0;
-    std::string trouble;
+    std::uint64_t bytes = 0;
+    Duration age{};  // Of the oldest that waits.
+  };
+  struct Checkpoints {
+    std::uint64_t written = 0;
+    std::uint64_t failed = 0;
+    Time last_at = long_ago;
+    bool last_failed = false;
   };
 
   Hindrance hindrance = Hindrance::none;
+  std::string source;
   ShardStats shards;
   PerStream<Delivery> streams{};
+  std::uint64_t state_limit_bytes = 0;
+  std::uint64_t in_flight_bytes = 0;
   std::uint64_t disk_used_bytes = 0;
   std::uint64_t disk_room_bytes = 0;
+  std::uint64_t disk_limit_bytes = 0;
   // How long the room would last with the collector away. Nothing while no results are produced.
   std::optional<double> hours_of_room;
   // How far back duplicates are sure to be recognized.
   Duration dedup_horizon{};
-  std::vector<std::string> damage;
+  Checkpoints checkpoints;
+  std::uint64_t checkpoint_bytes = 0;
+  std::uint64_t journal_bytes = 0;
+  std::uint64_t damage_reports = 0;
+  std::vector<std::string> damage;  // The first of those.
 };
 
 // The live engine: its threads, from the inlet to the destinations, and their start and stop.
@@ -40,6 +57,11 @@ class Pipeline {
   // A larger upload might never find room.
   [[nodiscard]] std::uint64_t largest_storable_bytes() const { return store_.max_disk_bytes() / 4; }
   [[nodiscard]] PipelineStatus status();
+  // From one thread, which it may hold up for a second. Nothing while it is recovering.
+  std::optional<Sightings> ask(std::function<Sightings(Lookout&, const Clock& now)> question);
+  // From one thread. False if some thread has had work since the last call and has got nowhere,
+  // unless a full disk holds it back.
+  [[nodiscard]] bool is_making_progress();
 
   // Sends it through the log. Throws std::invalid_argument if it is too large.
   void replace_lookup(std::shared_ptr<const LookupTable> table);
@@ -50,6 +72,8 @@ class Pipeline {
  private:
   void run_sequencer();
   void report(const Damage& damage);
+  void note_post(Stream stream, std::uint64_t bytes);
+  void note_checkpoint(bool committed);
   void check_lookup_size(const LookupTable& table, std::string_view remedy) const;
 
   std::shared_ptr<const LookupTable> first_lookup_;  // Given up to the log.
@@ -62,13 +86,17 @@ class Pipeline {
       std::min(settings_.rules.state_bytes, store_.largest_state_bytes());
   std::uint64_t largest_lookup_bytes_ = 0;
   GrowthMeter growth_{Steady::now()};
+  PerStream<OutboxClock> outbox_clocks_;
+  Published<PipelineStatus::Checkpoints> checkpoints_;
   Inlet inlet_;
   SequencerSignals signals_;
   Sequencer sequencer_;
   StoreWriter writer_;
   WriterThread writer_thread_;
   PerStream<std::unique_ptr<ForwarderThread>> forwarders_;
-  std::unique_ptr<ShardThreads> shards_;  // Set before the hindrance stops being `recovering`.
+  // These two are set before the hindrance stops being `recovering`.
+  std::unique_ptr<ShardThreads> shards_;
+  std::string source_;
   std::promise<void> recovery_end_;
   std::jthread sequencer_thread_;
 };

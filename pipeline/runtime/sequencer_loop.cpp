@@ -1,7 +1,6 @@
 #include "pipeline/runtime/sequencer_loop.hpp"
 
-#include <spdlog/spdlog.h>
-
+#include "pipeline/runtime/limited_log.hpp"
 #include "pipeline/text.hpp"
 
 namespace tidemark {
@@ -20,6 +19,14 @@ constexpr std::uint64_t largest_unsynced_bytes = 4 * MiB;
 constexpr std::uint64_t largest_journal_bytes = 256 * MiB;
 constexpr std::uint64_t journal_share_divisor = 4;
 constexpr std::uint64_t room_to_resume_divisor = 64;
+// Memory counts as short until nothing has had to give way for this long.
+constexpr Duration memory_calm = 1min;
+
+std::string_view remedy_for(Hindrance hindrance) {
+  return hindrance == Hindrance::clock_unset ? "Set it, or let it reach a time server"
+                                             : "If results are waiting, bring the collector back; "
+                                               "else free space or raise --max-disk";
+}
 
 }  // namespace
 
@@ -45,6 +52,7 @@ void SequencerLoop::begin(bool journal_is_unsaved) {
 
 void SequencerLoop::run() {
   while (!signals_.stop) {
+    signals_.pulse.beat();
     now_ = HostTime::now();
     // In this order, so that the timers are those after the last entry.
     const bool caught_up = shards_.caught_up();
@@ -52,6 +60,9 @@ void SequencerLoop::run() {
     reserve_for_checkpoint(stats);
     signals_.elapsed = sequencer_.elapsed(now_);
     signals_.keys_dropped_through = sequencer_.request_keys().dropped_through();
+
+    log_memory_pressure(stats.of_all_queries());
+    limited_log().release(Steady::time_point{now_.uptime});
 
     update_hindrance();
     journal_submissions();
@@ -64,6 +75,7 @@ void SequencerLoop::run() {
     if (const auto senders = std::exchange(senders_at_work_, 0); senders > 1) {
       inlet_.gather(senders, Steady::now() + longest_gathering);
     }
+    signals_.pulse.rest();
     inlet_.wait_until(next_deadline(stats.next_timer));
   }
   finish();
@@ -78,6 +90,7 @@ void SequencerLoop::journal_submissions() {
   while (!waiting_for_room_.empty() && journal(waiting_for_room_.front()))
     waiting_for_room_.pop_front();
   while (auto submission = inlet_.pop()) {
+    signals_.pulse.beat();
     if (journal(*submission)) continue;
     if (submission->waits_for_room) {
       waiting_for_room_.push_back(std::move(*submission));
@@ -164,9 +177,24 @@ void SequencerLoop::update_hindrance() {
   const Hindrance before = inlet_.lasting_hindrance.exchange(hindrance);
   if (hindrance == before) return;
   if (hindrance != Hindrance::none) {
-    spdlog::warn("refusing uploads for now: {}", describe(hindrance));
+    limited_log().warn("uploads", "refusing uploads for now: {}. {}", describe(hindrance),
+                       remedy_for(hindrance));
   } else if (before != Hindrance::recovering) {
-    spdlog::info("accepting uploads again");
+    limited_log().info("uploads", "accepting uploads again");
+  }
+}
+
+void SequencerLoop::log_memory_pressure(const QueryStats& stats) {
+  const std::uint64_t squeezes = stats.evictions + stats.readings[Fate::over_limit];
+  if (std::exchange(squeezes_, squeezes) != squeezes) {
+    if (std::exchange(squeezed_until_, now_.uptime + memory_calm) != forever) return;
+    limited_log().warn("memory",
+                       "memory for windows is short, for all devices or for one: windows close "
+                       "early, or readings are set aside as over_limit. Raise --max-memory, or "
+                       "keep fewer series with --fields");
+  } else if (now_.uptime >= squeezed_until_) {
+    squeezed_until_ = forever;
+    limited_log().info("memory", "memory for windows suffices again");
   }
 }
 

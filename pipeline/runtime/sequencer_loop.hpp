@@ -16,6 +16,7 @@ struct SequencerSignals {
   std::atomic<bool> checkpoint_failed = false;
   std::atomic<Duration> elapsed{};
   std::atomic<Duration> keys_dropped_through = -forever;
+  Pulse pulse;
 };
 
 // The sequencer's thread once it has recovered. Each round journals what has arrived, syncs once
@@ -45,6 +46,7 @@ class SequencerLoop {
   [[nodiscard]] bool checkpoint_is_due() const;
   void begin_checkpoint();
   void update_hindrance();
+  void log_memory_pressure(const QueryStats& stats);
   [[nodiscard]] Steady::time_point next_deadline(Duration next_timer) const;
   void finish();
 
@@ -69,6 +71,9 @@ class SequencerLoop {
   Duration no_checkpoint_before_{};
   Duration full_until_{};
   bool full_ = false;
+
+  std::uint64_t squeezes_ = 0;  // Evictions, and readings that found no room.
+  Duration squeezed_until_ = forever;
 };
 
 }  // namespace tidemark

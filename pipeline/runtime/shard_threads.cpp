@@ -1,6 +1,11 @@
 #include "pipeline/runtime/shard_threads.hpp"
 
 namespace tidemark {
+namespace {
+
+constexpr Duration longest_wait_for_answer = 1s;
+
+}  // namespace
 
 ShardThreads::ShardThreads(ShardWorkers workers, Emit emit, std::function<void()> timers_changed)
     : emit_(std::move(emit)), timers_changed_(std::move(timers_changed)) {
@@ -35,17 +40,53 @@ ShardStats ShardThreads::stats() const {
   return total;
 }
 
+Sightings ShardThreads::ask(const Question& question) {
+  std::vector<Lane*> asked;
+  for (Lane& lane : lanes_) {
+    if (lane.answer.valid() && lane.answer.wait_for(0s) != std::future_status::ready) continue;
+    lane.question = decltype(lane.question)(question);
+    lane.answer = lane.question.get_future();
+    lane.is_asked = true;
+    lane.queue.doorbell.ring();
+    asked.push_back(&lane);
+  }
+  Sightings all{.is_complete = asked.size() == lanes_.size()};
+  const auto deadline = Steady::now() + longest_wait_for_answer;
+  for (Lane* lane : asked) {
+    const bool has_answered = lane->answer.wait_until(deadline) == std::future_status::ready;
+    all.merge(has_answered ? lane->answer.get() : Sightings{.is_complete = false});
+  }
+  all.put_in_order();
+  return all;
+}
+
+bool ShardThreads::is_stuck() {
+  bool any = false;
+  for (Lane& lane : lanes_) any = lane.pulse.is_stuck(lane.done != dispatched_) || any;
+  return any;
+}
+
 void ShardThreads::run(Lane& lane) {
+  const Emit emit = [&](ShardOutput output) {
+    emit_(std::move(output));
+    lane.pulse.beat();
+  };
   Duration next_timer = lane.stats.get().next_timer;
   while (true) {
+    lane.pulse.beat();
+    if (lane.is_asked) {
+      lane.is_asked = false;
+      std::exchange(lane.question, {})(lane.worker->shard().lookout());
+    }
     const auto next = lane.queue.pop();
     if (!next || !*next) {
-      lane.worker->flush(emit_);
+      lane.worker->flush(emit);
+      lane.pulse.rest();
       if (next) return;
       lane.queue.doorbell.wait_until();
       continue;
     }
-    lane.worker->process((*next)->input, emit_);
+    lane.worker->process((*next)->input, emit);
     const ShardStats stats = lane.worker->shard().stats();
     lane.stats.set(stats);
     ++lane.done;

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <deque>
+#include <future>
 
 #include "pipeline/log/shard_worker.hpp"
 #include "pipeline/runtime/credits.hpp"
+#include "pipeline/runtime/pulse.hpp"
 #include "pipeline/runtime/queue.hpp"
 #include "pipeline/runtime/thread.hpp"
 
@@ -24,6 +26,14 @@ class ShardThreads {
 
   [[nodiscard]] ShardStats stats() const;
 
+  // From one thread. Each lane answers between two batches, ahead of those that wait. One that is
+  // held up is waited for only once, and leaves the answer incomplete.
+  using Question = std::function<Sightings(Lookout&)>;
+  Sightings ask(const Question& question);
+
+  // From one thread: whether some lane has had work since the last call, and has not moved.
+  [[nodiscard]] bool is_stuck();
+
  private:
   struct Dispatched {
     ShardInput input;
@@ -34,6 +44,10 @@ class ShardThreads {
     Queue<std::shared_ptr<const Dispatched>> queue;  // Null ends the thread.
     Published<ShardStats> stats;
     std::atomic<std::uint64_t> done = 0;
+    Pulse pulse;
+    std::packaged_task<Sightings(Lookout&)> question;  // The lane's, from when it is asked.
+    std::atomic<bool> is_asked = false;
+    std::future<Sightings> answer;
     std::jthread thread;
   };
 
@@ -42,7 +56,7 @@ class ShardThreads {
   const Emit emit_;
   const std::function<void()> timers_changed_;
   std::deque<Lane> lanes_;
-  std::uint64_t dispatched_ = 0;
+  std::atomic<std::uint64_t> dispatched_ = 0;
 };
 
 }  // namespace tidemark

@@ -34,11 +34,13 @@ void WriterThread::finish() {
 
 void WriterThread::run() {
   while (true) {
+    pulse_.beat();
     const bool finishing = finishing_;
     const auto item = queue_.pop();
     if (item) retry_for_room([&] { return writer_.write(item->output); });
     const auto next_due = store_due_posts(finishing && !item);
     if (item) continue;
+    pulse_.rest();
     if (finishing) return;
     queue_.doorbell.wait_until(next_due);
   }
@@ -67,8 +69,11 @@ Steady::time_point WriterThread::store_due_posts(bool finishing) {
 void WriterThread::retry_for_room(const std::function<bool()>& write) {
   while (!gave_up_ && !write()) {
     gave_up_ = !waits_for_room_;
+    lacks_room_ = has_lacked_room_ = true;
+    pulse_.beat();
     std::this_thread::sleep_for(room_poll);
   }
+  lacks_room_ = false;
 }
 
 }  // namespace tidemark

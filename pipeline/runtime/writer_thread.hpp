@@ -2,6 +2,7 @@
 
 #include "pipeline/log/store_writer.hpp"
 #include "pipeline/runtime/credits.hpp"
+#include "pipeline/runtime/pulse.hpp"
 #include "pipeline/runtime/queue.hpp"
 #include "pipeline/runtime/thread.hpp"
 
@@ -28,6 +29,10 @@ class WriterThread {
 
   [[nodiscard]] std::uint64_t waiting_lines(Stream stream) const { return streams_[stream].lines; }
 
+  // For one thread. Each looks back to its last call.
+  [[nodiscard]] bool is_stuck() { return pulse_.is_stuck(); }
+  [[nodiscard]] bool has_lacked_room() { return has_lacked_room_.exchange(false) || lacks_room_; }
+
  private:
   struct Item {
     ShardOutput output;
@@ -50,6 +55,9 @@ class WriterThread {
   PerStream<Waiting> streams_{};
   std::atomic<bool> waits_for_room_ = true;
   std::atomic<bool> finishing_ = false;
+  Pulse pulse_;
+  std::atomic<bool> lacks_room_ = false;
+  std::atomic<bool> has_lacked_room_ = false;
   bool gave_up_ = false;
   std::jthread thread_;
 };

@@ -63,6 +63,12 @@ class PosixFolder final : public Folder {
     return sizes;
   }
 
+  std::optional<Time> written_at(const std::string& name) override {
+    struct stat status{};
+    if (::fstatat(descriptor_.get(), name.c_str(), &status, 0) != 0) return std::nullopt;
+    return Time{std::chrono::seconds(status.st_mtim.tv_sec)};
+  }
+
   std::uint64_t free_bytes() override { return fs::space(path_).available; }
   std::uint64_t capacity_bytes() override { return fs::space(path_).capacity; }
 

@@ -4,9 +4,12 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+
+#include "pipeline/time.hpp"
 
 // The one seam between storage and the disk, which tests replace.
 //
@@ -51,6 +54,8 @@ class Folder {
 
   // The sizes of the files whose names start with `prefix`.
   virtual std::map<std::string, std::uint64_t> list(std::string_view prefix) = 0;
+  // When it was last written, if that is known.
+  virtual std::optional<Time> written_at(const std::string& /*name*/) { return std::nullopt; }
   virtual std::uint64_t free_bytes() = 0;
   virtual std::uint64_t capacity_bytes() = 0;
 };

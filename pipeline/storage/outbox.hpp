@@ -73,6 +73,7 @@ class Outbox {
   // Its buffer serves for a later post, which spares the page faults of a new one.
   void recycle(Post delivered);
 
+  [[nodiscard]] std::uint64_t delivered_lines() const { return delivered_lines_; }
   [[nodiscard]] std::uint64_t waiting_lines() const;
   [[nodiscard]] const SegmentLog& log() const { return log_; }
 

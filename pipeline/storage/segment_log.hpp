@@ -39,6 +39,10 @@ class SegmentLog {
   // The start of the oldest segment, and that of the one holding `frame`.
   [[nodiscard]] Position begin() const { return segment_start(0); }
   [[nodiscard]] Position segment_start(std::uint64_t frame) const;
+  // The last write to the segment that holds it, so no earlier than the frame's own.
+  [[nodiscard]] std::optional<Time> written_at(std::uint64_t frame) const {
+    return folder_.written_at(file_name(segment_start(frame)));
+  }
   [[nodiscard]] std::uint64_t size_bytes() const { return size_bytes_; }
 
   class Reader {

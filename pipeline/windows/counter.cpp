@@ -27,7 +27,10 @@ Reason Counter::add(Group& group, HashedText key, Time time, const Totals& total
 
 Reason Counter::add_to_grid(Group& group, HashedText key, Time time, const auto& more) {
   const WindowGrid::Slice slice = state_.grid.slice_of(time);
-  if (slice.is_hole()) return Reason::none;
+  if (slice.is_hole()) {
+    state_.counts.readings_in_holes += readings_in(more);
+    return Reason::none;
+  }
   if (group.watermark.has_expired(slice.last_end)) return Reason::late;
   if (slice.last_end <= group.floor) return Reason::over_limit;
 

@@ -45,6 +45,7 @@ bool Evictor::shed(Group& group) {
   const Duration behind = group.watermark.time - group.first_end;
   if (behind < 0ms) return false;
   triggers_.flush(group, group.first_end + behind / shed_share_divisor);
+  ++state_.counts.evictions;
   return true;
 }
 
@@ -67,6 +68,7 @@ bool Evictor::release_oldest(GroupTable::Shelves& shelves) {
   state_.table.take(group);
   release(group);
   state_.table.shelve(group);
+  ++state_.counts.evictions;
   return true;
 }
 
@@ -80,6 +82,7 @@ bool Evictor::forget_oldest(GroupTable::Shelves& shelves) {
     return false;
   }
   forget(group);
+  ++state_.counts.evictions;
   return true;
 }
 

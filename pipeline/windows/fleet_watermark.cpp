@@ -38,12 +38,13 @@ void FleetWatermark::hear(HashedText device, const UploadTimes& times, Duration 
   auto& by_id = devices_->by_id();
   const auto known = by_id.find(device);
   if (known == by_id.end()) {
-    if (bytes_ < most_bytes_) restore({std::string(device.text), reached, now});
+    if (bytes_ < most_bytes_) restore({std::string(device.text), reached, now, times.newest});
     return;
   }
   by_id.modify(known, [&](Heard& heard) {
     heard.watermark = std::max(heard.watermark, reached);
     heard.at = now;
+    heard.newest = std::max(heard.newest, times.newest);
   });
   auto& by_recency = devices_->by_recency;
   by_recency.relocate(by_recency.end(), by_recency.project<0>(known));
@@ -92,6 +93,22 @@ double FleetWatermark::completeness(Time end) const {
   if (ranked.empty()) return 0;
   return static_cast<double>(ranked.size() - ranked.lower_bound_rank(end)) /
          static_cast<double>(ranked.size());
+}
+
+std::size_t FleetWatermark::devices() const { return devices_->by_recency.size(); }
+
+const FleetWatermark::Heard* FleetWatermark::find(std::string_view device) const {
+  const auto known = devices_->by_id().find(device);
+  return known == devices_->by_id().end() ? nullptr : &*known;
+}
+
+std::vector<std::string> FleetWatermark::furthest_behind(std::size_t count) const {
+  const auto& ranked = devices_->by_watermark();
+  std::vector<std::string> lowest;
+  for (auto next = ranked.upper_bound(long_ago); next != ranked.end() && lowest.size() < count;
+       ++next)
+    lowest.push_back(next->device);
+  return lowest;
 }
 
 void FleetWatermark::for_each(const std::function<void(const Heard&)>& visit) const {

@@ -16,7 +16,8 @@ class FleetWatermark {
   struct Heard {
     std::string device;
     Time watermark;
-    Duration at;  // Elapsed time.
+    Duration at;             // Elapsed time.
+    Time newest = long_ago;  // Only for operators, and not stored.
 
     static void stored_fields(auto& of, auto& archive) { archive(of.device, of.watermark, of.at); }
   };
@@ -35,6 +36,9 @@ class FleetWatermark {
   // The share of the devices that have reached `end`.
   [[nodiscard]] double completeness(Time end) const;
 
+  [[nodiscard]] std::size_t devices() const;
+  [[nodiscard]] const Heard* find(std::string_view device) const;
+  [[nodiscard]] std::vector<std::string> furthest_behind(std::size_t count) const;
   // Longest silent first.
   void for_each(const std::function<void(const Heard&)>& visit) const;
   void restore(Heard heard);

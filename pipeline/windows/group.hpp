@@ -34,6 +34,10 @@ struct Group : RecencyHook {
   std::uint8_t uploads = 0;  // Stops at 2: all that matters is whether it came back.
   bool dormant = false;      // It would be forgotten, but for the indexes of its count windows.
 
+  // Only for operators, and not stored.
+  Time heard_at = long_ago;
+  Time newest = long_ago;
+
   // Derived, so not stored.
   bool has_empty_series = false;
   std::uint32_t windows = 0;

@@ -45,6 +45,7 @@ void GroupTable::erase(Group& group) {
 Series& GroupTable::find_or_add(Group& group, SeriesTable& table, HashedText key) {
   if (Series* series = table.find(key, names_)) return *series;
   account(group, bytes_of_series(key.text));
+  ++(&table == &group.series ? series_ : series_in_slices_);
   return table.add(key, names_);
 }
 
@@ -103,9 +104,14 @@ Window* GroupTable::wake(Group& group, Series& series, Time end) {
 
 void GroupTable::erase_empty_series(Group& group) {
   if (!std::exchange(group.has_empty_series, false)) return;
-  const auto on_erased = [&](std::string_view key) { account(group, -bytes_of_series(key)); };
-  group.series.erase_empty(names_, on_erased);
-  if (group.slices) group.slices->series.erase_empty(names_, on_erased);
+  const auto erase_from = [&](SeriesTable& table, std::uint64_t& count) {
+    table.erase_empty(names_, [&](std::string_view key) {
+      account(group, -bytes_of_series(key));
+      --count;
+    });
+  };
+  erase_from(group.series, series_);
+  if (group.slices) erase_from(group.slices->series, series_in_slices_);
 }
 
 std::vector<Group*> GroupTable::all() {

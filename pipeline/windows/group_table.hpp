@@ -83,11 +83,24 @@ class GroupTable {
     }
   }
 
+  // Visits at most `count`, in no order but a fixed one, from the group `first` if there is one.
+  // Returns the id of the next.
+  std::string_view go_round(std::string_view first, std::size_t count, const auto& visit) const {
+    auto next = groups_.find(HashedText::of(first));
+    for (count = std::min(count, size()); count > 0; --count, ++next) {
+      if (next == groups_.end()) next = groups_.begin();
+      visit(**next);
+    }
+    return next == groups_.end() ? std::string_view() : (*next)->id;
+  }
+
   // For changes that move groups between shelves.
   std::vector<Group*> all();
 
   [[nodiscard]] const NameTable& names() const { return names_; }
   [[nodiscard]] std::size_t size() const { return groups_.size(); }
+  // One that has both slices and windows counts once, so this may be a few short.
+  [[nodiscard]] std::uint64_t series() const { return std::max(series_, series_in_slices_); }
   [[nodiscard]] std::uint64_t windows() const { return windows_; }
   [[nodiscard]] std::uint64_t size_bytes() const { return bytes_ + names_.size_bytes(); }
 
@@ -119,6 +132,8 @@ class GroupTable {
   bool with_slices_;
   NameTable names_;
   boost::unordered_flat_set<Owned, Hash, Equal> groups_;
+  std::uint64_t series_ = 0;
+  std::uint64_t series_in_slices_ = 0;
   std::uint64_t windows_ = 0;
   std::uint64_t bytes_ = 0;
 };

@@ -28,7 +28,7 @@ void PaneSender::put_pane(Group& group, const WindowId& id, Window& window, Timi
   const bool was_sent_before = !state_.sink.put(pane);
   window.changed_at = forever;
   window.unreported = 0;
-  ++panes_sent_;
+  ++state_.counts.panes[timing];
 
   if (was_sent_before && state_.has_lost_state(group)) {
     // It goes on in a new generation, which adds to the old one. What the old one has reported must

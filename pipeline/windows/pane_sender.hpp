@@ -16,8 +16,6 @@ class PaneSender {
   // Reports it, and leaves a blank one with the next index.
   void finish_count_window(Group& group, Series& series, Timing timing);
 
-  [[nodiscard]] std::uint64_t panes_sent() const { return panes_sent_; }
-
   // The input has ended, so a window with no readings shows no drop.
   bool input_ended = false;
 
@@ -27,7 +25,6 @@ class PaneSender {
 
   QueryState& state_;
   Alerter alerter_;
-  std::uint64_t panes_sent_ = 0;
 };
 
 }  // namespace tidemark

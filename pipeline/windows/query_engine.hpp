@@ -48,7 +48,6 @@ class QueryEngine {
   [[nodiscard]] Duration next_timer() const;
   // The time before which nothing of the device counts any more.
   [[nodiscard]] Time closed_before(HashedText device) const;
-  [[nodiscard]] std::uint64_t panes_sent() const { return sender_.panes_sent(); }
   [[nodiscard]] QueryState& state() { return state_; }
   [[nodiscard]] const QueryState& state() const { return state_; }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "pipeline/observe/stats.hpp"
 #include "pipeline/query/plan.hpp"
 #include "pipeline/query/rules.hpp"
 #include "pipeline/query/window_grid.hpp"
@@ -104,6 +105,13 @@ struct QueryState {
   std::unique_ptr<FleetWatermark> fleet;
   TimerQueue<&Group::passing> passing;
   TimerQueue<&Group::expiring> expiring;
+
+  // Only for operators, and not stored.
+  struct Counts {
+    PaneCounts panes{};
+    std::uint64_t readings_in_holes = 0;
+    std::uint64_t evictions = 0;
+  } counts;
 
   Clock clock;
   Time wall_at_zero = long_ago;  // Wall time minus elapsed time. It moves when the clock steps.

@@ -74,8 +74,10 @@ void QueryEngine::change_shelved(Group& group, const auto& change) {
   state_.table.change_in_place(group, [&] {
     const std::uint64_t bytes_before = group.accounted_bytes;
     change();
-    if (group.accounted_bytes > bytes_before && state_.is_overfull() && !evictor_.shed(group))
+    if (group.accounted_bytes > bytes_before && state_.is_overfull() && !evictor_.shed(group)) {
       evictor_.release(group);
+      ++state_.counts.evictions;
+    }
     tidy(group);
   });
 }

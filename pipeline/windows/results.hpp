@@ -11,9 +11,11 @@ namespace tidemark {
 
 enum class Timing : std::uint8_t { on_time, late, idle, flush, early };
 
+inline constexpr std::array<std::string_view, 5> timing_names{"on_time", "late", "idle", "flush",
+                                                              "early"};
+
 constexpr std::string_view name_of(Timing timing) {
-  constexpr std::array<std::string_view, 5> names{"on_time", "late", "idle", "flush", "early"};
-  return names.at(static_cast<std::size_t>(timing));
+  return timing_names.at(static_cast<std::size_t>(timing));
 }
 
 struct Pane {

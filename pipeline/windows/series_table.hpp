@@ -60,6 +60,8 @@ class SeriesTable {
   }
   auto begin() { return series_.begin(); }
   auto end() { return series_.end(); }
+  [[nodiscard]] auto begin() const { return series_.begin(); }
+  [[nodiscard]] auto end() const { return series_.end(); }
   Series& operator[](std::size_t position) { return series_[position]; }
 
  private:

@@ -37,6 +37,30 @@ Timeline::Place Timeline::search(Time time) {
   return {end, &window};
 }
 
+void Timeline::for_newest(std::size_t count,
+                          const std::function<void(Time, const Window&)>& visit) const {
+  if (empty()) return;
+  visit(newest_end_, newest_);
+  if (!older_) return;
+  const auto& [open, settled] = *older_;
+  auto next_open = open.rbegin();
+  auto next_settled = settled.rbegin();
+  while (--count > 0) {
+    next_settled =
+        std::find_if_not(next_settled, settled.rend(), std::mem_fn(&SettledWindow::is_woken));
+    const bool has_settled = next_settled != settled.rend();
+    if (next_open != open.rend() && (!has_settled || next_open->first > next_settled->end)) {
+      visit(next_open->first, next_open->second);
+      ++next_open;
+    } else if (has_settled) {
+      SettledWindow copy = *next_settled++;
+      visit(copy.end, copy.wake());
+    } else {
+      return;
+    }
+  }
+}
+
 Window& Timeline::add(Time end, Window window) {
   if (!empty()) {
     auto& open = older().open;

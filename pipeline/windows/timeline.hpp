@@ -3,6 +3,7 @@
 #include <absl/container/btree_map.h>
 
 #include <boost/container/devector.hpp>
+#include <functional>
 
 #include "pipeline/windows/window.hpp"
 
@@ -50,6 +51,9 @@ class Timeline {
   Place first_after(Time time) { return time >= newest_end_ ? Place{} : search(time); }
   // Visits the windows that end in (after, through]. `visit` may add later ones, as its last act.
   void for_each(Time after, Time through, const auto& visit);
+
+  // Shows so many, settled or not, from the newest back.
+  void for_newest(std::size_t count, const std::function<void(Time, const Window&)>& visit) const;
 
   // `end` must be new.
   Window& add(Time end, Window window = {});

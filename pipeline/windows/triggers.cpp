@@ -103,6 +103,7 @@ void Triggers::send_unreported(Group& group, Time through, Timing timing) {
 void Triggers::release_built(Group& group, Series& series, Time end) {
   state_.table.remove_window(group, series, end);
   group.floor = std::max(group.floor, end);
+  ++state_.counts.evictions;
 }
 
 }  // namespace tidemark

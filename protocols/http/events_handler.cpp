@@ -33,6 +33,13 @@ std::string key_of_body(std::span<char> body, Precision precision) {
   return fmt::format("\n{:x} {:x}", digest.high64, digest.low64);
 }
 
+Verdict verdict_of(int status) {
+  if (status < 400) return Verdict::accepted;
+  if (status == 401 || status == 403) return Verdict::unauthorized;
+  if (status == 413) return Verdict::too_large;
+  return status == 503 ? Verdict::unavailable : Verdict::invalid;
+}
+
 }  // namespace
 
 EventsHandler::EventsHandler(FrontEnd& front_end, const ReadOptions& segment_options,
@@ -94,6 +101,10 @@ void EventsHandler::handle(Request& request, std::span<char> body,
           responder->respond(Response::unavailable(describe(hindrance)));
         }
       });
+}
+
+void EventsHandler::note_response(int status) {
+  front_end_.counts.add(Protocol::http, verdict_of(status));
 }
 
 Response EventsHandler::receive(Request& request, std::span<char> body) {

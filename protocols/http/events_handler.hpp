@@ -16,6 +16,7 @@ class EventsHandler final : public HttpHandler {
   std::optional<Response> refuse(Request& request) override;
   void handle(Request& request, std::span<char> body,
               std::shared_ptr<Responder> responder) override;
+  void note_response(int status) override;
 
  private:
   enum class Api : std::uint8_t { none, events, segment, influx, influx_query };

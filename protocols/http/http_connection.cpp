@@ -103,6 +103,7 @@ class HttpConnection final : public Connection, public Responder {
 
   void send(const Response& response, bool keep_alive) {
     owes_response_ = false;
+    handler_.note_response(response.status);
     output_.clear();
     response.append_to(output_, keep_alive, request_);
     write_then(keep_alive ? &HttpConnection::begin_request : &HttpConnection::hang_up);

@@ -69,6 +69,8 @@ class HttpHandler {
   // The body is padded for the JSON reader, and valid only during the call.
   virtual void handle(Request& request, std::span<char> body,
                       std::shared_ptr<Responder> responder) = 0;
+  // Hears of every response, also those that the connection gives by itself.
+  virtual void note_response(int /*status*/) {}
 };
 
 }  // namespace tidemark

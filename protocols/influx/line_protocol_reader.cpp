@@ -83,8 +83,8 @@ bool LineProtocolReader::read(std::span<char> body, Precision precision, const O
 }
 
 const char* LineProtocolReader::read_line(const char* at, BatchBuilder& out) {
-  const auto reject = [&](const char* end, std::string_view why) {
-    out.add_invalid(why, valid_prefix({at, end}, longest_raw_bytes));
+  const auto reject = [&](const char* end, std::string_view why, std::string_view device = {}) {
+    out.add_invalid(why, valid_prefix({at, end}, longest_raw_bytes), device);
     return end;
   };
   const char* const parsed = parser_.parse(at);
@@ -99,7 +99,8 @@ const char* LineProtocolReader::read_line(const char* at, BatchBuilder& out) {
   if (line.tags_serial != envelope_serial_ || line.tags.empty()) fill_envelope(line);
   fill_record(line);
   if (options_.keeps_originals) keep_json(line);
-  return decoder_.decode(record_, &envelope_) ? end : reject(end, decoder_.problem());
+  if (decoder_.decode(record_, &envelope_)) return end;
+  return reject(end, decoder_.problem(), decoder_.device_of(record_, &envelope_));
 }
 
 void LineProtocolReader::fill_envelope(const Line& line) {

@@ -124,6 +124,11 @@ void RecordDecoder::decode_archived(const Archived& archived, const Record& fiel
   end_record(std::nullopt);
 }
 
+std::string_view RecordDecoder::device_of(const Record& record, const Record* envelope) {
+  const std::string_view device = find_label(Role::device, record, envelope, joined_device_).text;
+  return device.empty() ? origin_.device : device;
+}
+
 bool RecordDecoder::is_sound(const Record& record, std::string_view where) {
   if (record.fields > most_fields_per_record)
     return fail("{}there are more than {} fields", where, most_fields_per_record);
@@ -315,7 +320,10 @@ void RecordDecoder::add_reading(std::string_view series, std::optional<double> v
   if (!id_.empty())
     readings_digest_ +=
         hash_together(hash_of(series), std::bit_cast<std::uint64_t>(value.value_or(NAN)));
-  if (!filter_.keeps(series)) return;
+  if (!filter_.keeps(series)) {
+    ++out_->batch().unwanted_readings;
+    return;
+  }
   add(value ? Event::Kind::reading : Event::Kind::valueless, out_->intern_name(series),
       value.value_or(0));
 }

@@ -37,6 +37,9 @@ class RecordDecoder {
   // What an envelope says of itself: its own numbers and its promise.
   [[nodiscard]] bool decode_envelope(Record& envelope);
   [[nodiscard]] const std::string& problem() const { return problem_; }
+  // Whose an invalid record is, or one that could not be read at all. Empty if that is not known.
+  [[nodiscard]] std::string_view device_of(const Record& record, const Record* envelope);
+  [[nodiscard]] std::string_view device_of_text() const { return origin_.device; }
 
   // Whether an object with an empty list of records has anything else to say.
   [[nodiscard]] bool has_readings(const Record& record);

@@ -47,7 +47,8 @@ void ValueParser::begin_text(const Origin& origin, BatchBuilder& out) {
     return read_envelope(index_.between(at, after)) ? after : nullptr;
   }
   if (!decoder_.decode(record, envelope))
-    add_invalid(decoder_.problem(), index_.between(at, after));
+    add_invalid(decoder_.problem(), index_.between(at, after),
+                decoder_.device_of(record, envelope));
   return after;
 }
 
@@ -138,12 +139,15 @@ bool ValueParser::read_envelope(std::string_view raw) {
         nullptr)
       return false;
   }
-  if (!decoder_.decode_envelope(outer_)) add_invalid(decoder_.problem(), raw);
+  if (!decoder_.decode_envelope(outer_))
+    add_invalid(decoder_.problem(), raw, decoder_.device_of(outer_, nullptr));
   return true;
 }
 
-void ValueParser::add_invalid(std::string_view message, std::string_view raw) {
-  out_->add_invalid(message, valid_prefix(raw, longest_raw_bytes));
+void ValueParser::add_invalid(std::string_view message, std::string_view raw,
+                              std::string_view device) {
+  out_->add_invalid(message, valid_prefix(raw, longest_raw_bytes),
+                    device.empty() ? decoder_.device_of_text() : device);
 }
 
 }  // namespace tidemark

@@ -39,7 +39,7 @@ class ValueParser {
   Token read_list(Token at, const Record* envelope, int depth);
   Token read_object(Token at, const Record* envelope, int depth);
   bool read_envelope(std::string_view raw);
-  void add_invalid(std::string_view message, std::string_view raw);
+  void add_invalid(std::string_view message, std::string_view raw, std::string_view device = {});
 
   const ReadOptions& options_;
   const FieldRoles roles_;

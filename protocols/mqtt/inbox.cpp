@@ -13,13 +13,16 @@ constexpr std::size_t full_batch_bytes = 96 * KiB;
 
 }  // namespace
 
-void Inbox::add(const Packet& message, Time arrival) {
+Verdict Inbox::add(const Packet& message, Time arrival) {
   ++messages_;
   const auto start = builder_.mark();
   read(message, arrival);
   Receipt receipt;
   judge(builder_.batch(), builder_.events_since(start), arrival, options_.time_limits, receipt);
-  if (message.id == 0) return;
+  const Verdict verdict = message.payload_bytes > options_.max_body_bytes ? Verdict::too_large
+                          : receipt.all_invalid()                         ? Verdict::invalid
+                                                                          : Verdict::accepted;
+  if (message.id == 0) return verdict;
 
   // Also for one that was skipped, so that the keys that are kept never span a round of the ids.
   ids_.push_back(message.id);
@@ -30,6 +33,7 @@ void Inbox::add(const Packet& message, Time arrival) {
   } else {
     add_key(key);
   }
+  return verdict;
 }
 
 bool Inbox::is_full() const {

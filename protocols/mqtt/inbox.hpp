@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/runtime/credits.hpp"
+#include "pipeline/runtime/request_counts.hpp"
 #include "protocols/json/json_reader.hpp"
 #include "protocols/mqtt/redeliveries.hpp"
 #include "protocols/mqtt/topic_filters.hpp"
@@ -20,7 +21,7 @@ class Inbox {
   Inbox(const ReadOptions& options, TopicFilters filters, Credits& decoding)
       : options_(options), filters_(std::move(filters)), decoding_(decoding), reader_(options) {}
 
-  void add(const Packet& message, Time arrival);
+  Verdict add(const Packet& message, Time arrival);
   void add_new_session() { add_key(Redeliveries::new_session); }
 
   [[nodiscard]] bool is_full() const;

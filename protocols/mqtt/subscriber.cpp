@@ -1,11 +1,10 @@
 #include "protocols/mqtt/subscriber.hpp"
 
-#include <spdlog/spdlog.h>
-
 #include <future>
 
 #include "pipeline/delivery/backoff.hpp"
 #include "pipeline/log/sequencer.hpp"
+#include "pipeline/runtime/limited_log.hpp"
 
 namespace tidemark::mqtt {
 namespace {
@@ -89,7 +88,8 @@ void Subscriber::serve_connection() {
 }
 
 void Subscriber::handle(const Packet& packet) {
-  if (packet.type == Packet::Type::publish) inbox_.add(packet, HostTime::now().wall);
+  if (packet.type == Packet::Type::publish)
+    inlet_.requests.add(Protocol::mqtt, inbox_.add(packet, HostTime::now().wall));
   if (packet.type == Packet::Type::suback) note_subscribed(packet.payload);
 }
 
@@ -103,7 +103,7 @@ void Subscriber::note_subscribed(std::string_view granted) {
                : "it refuses the subscription to " + filters[first_lacking]);
   } else if (!trouble().empty()) {
     trouble_.set({});
-    spdlog::info("subscribed to {}", broker_.url().text());
+    limited_log().info("broker", "subscribed to {}", broker_.url().text());
   }
 }
 
@@ -135,7 +135,10 @@ void Subscriber::pause(Duration wait) {
 
 void Subscriber::report(const std::string& trouble) {
   if (trouble != trouble_.get())
-    spdlog::warn("trouble with the broker {}: {}", broker_.url().text(), trouble);
+    limited_log().warn("broker",
+                       "trouble with the broker {}: {}. The agent keeps trying; check the broker "
+                       "and the --mqtt flags",
+                       broker_.url().text(), trouble);
   trouble_.set(trouble);
 }
 

@@ -1,6 +1,6 @@
 #include "protocols/net/tls_handshake.hpp"
 
-#include <spdlog/spdlog.h>
+#include "pipeline/runtime/limited_log.hpp"
 
 namespace tidemark {
 namespace {
@@ -10,15 +10,12 @@ constexpr char handshake_record = 0x16;
 constexpr std::uint64_t handshake_bytes = 160 * KiB;
 constexpr Duration room_poll = 100ms;
 
-// Anyone can cause these, so they must not fill the log.
-void log_now_and_then(const Socket& socket, const std::string& problem) {
-  constexpr Duration quiet_time = 10s;
-  thread_local Steady::time_point next_allowed = Steady::time_point::min();
-  if (Steady::now() < next_allowed) return;
-  next_allowed = Steady::now() + quiet_time;
+void log_failure(const Socket& socket, const std::string& problem) {
   ErrorCode ignored;
-  spdlog::warn("a TLS handshake with {} failed: {}",
-               socket.remote_endpoint(ignored).address().to_string(), problem);
+  limited_log().warn("handshakes",
+                     "a TLS handshake with {} failed: {}. If that sender is yours, check its "
+                     "certificate and which it trusts",
+                     socket.remote_endpoint(ignored).address().to_string(), problem);
 }
 
 class Handshake final : public Connection {
@@ -66,7 +63,7 @@ class Handshake final : public Connection {
 
   void end(ErrorCode error) {
     if (error) {
-      if (!tls_->problem().empty()) log_now_and_then(socket_, tls_->problem());
+      if (!tls_->problem().empty()) log_failure(socket_, tls_->problem());
       return hang_up();
     }
     if (context_ != loop_.credentials().tls) check_credentials();

@@ -47,12 +47,12 @@ class LineConnection final : public Connection {
   [[nodiscard]] bool has_lost_token() const { return has_opened_ && needs_token(); }
 
   void read() {
-    if (has_lost_token()) return reply(error_json(token_withdrawn));
+    if (has_lost_token()) return refuse(Verdict::unauthorized, token_withdrawn);
     if (buffer_.free_space().empty() &&
         !buffer_.grow(front_end_.options.max_body_bytes + ReadBuffer::smallest_bytes)) {
       // Not for ever: those who hold the room may all be waiting for more.
       if (is_overdue(Steady::now()))
-        return reply(error_json("there is no room for a line this long just now"));
+        return refuse(Verdict::unavailable, "there is no room for a line this long just now");
       return pause(pause_poll, [this] { read(); });
     }
     read_some([this](ErrorCode error, std::size_t bytes) { on_read(error, bytes); });
@@ -91,29 +91,30 @@ class LineConnection final : public Connection {
     }
     // Any web page can make a browser send one, and its headers may hold secrets.
     if (opens_http_request(buffer_.text())) {
-      reply(error_json("this port takes JSON lines; send HTTP to the --http port"));
+      refuse(Verdict::invalid, "this port takes JSON lines; send HTTP to the --http port");
       return false;
     }
     buffer_.erase(0, line->size);
     if (needs_token()) sender_.token = loop_.credentials().tokens->find(digest_of(line->token));
     if (needs_token()) {
-      reply(error_json(line->size > 0 ? "the token is wrong" : opening_line_wanted));
+      refuse(Verdict::unauthorized, line->size > 0 ? "the token is wrong" : opening_line_wanted);
       return false;
     }
     if (!limits_.streams.has_room(1)) {
-      reply(error_json("the agent has too many TCP connections"));
+      refuse(Verdict::unavailable, "the agent has too many TCP connections");
       return false;
     }
     place_among_streams_ = limits_.streams.take(1);
     loop_.idlers.leave(*this);
     set_deadline(limits_.read_timeout);
+    front_end_.counts.add(Protocol::tcp, Verdict::accepted);
     return has_opened_ = true;
   }
 
   // A quiet sender may stay for good, but not while it holds room that others may need.
   void on_deadline() {
-    if (!has_opened_) return reply(error_json(opening_line_wanted));
-    if (has_lost_token()) return reply(error_json(token_withdrawn));
+    if (!has_opened_) return refuse(Verdict::unauthorized, opening_line_wanted);
+    if (has_lost_token()) return refuse(Verdict::unauthorized, token_withdrawn);
     buffer_.shrink();
     // A TLS record may have begun only just now, so it has until the next deadline.
     const bool holds_record = tls_ && tls_->has_input();
@@ -122,14 +123,14 @@ class LineConnection final : public Connection {
     const bool holds_room = buffer_.has_grown() || record_is_stalled;
     const bool room_is_short = !limits_.buffers.has_room(limits_.buffers.limit_bytes() / 2);
     if (buffer_.capacity() > usual_buffer_bytes || (holds_room && room_is_short)) {
-      return reply(error_json("timed out in the middle of a line"));
+      return refuse(Verdict::invalid, "timed out in the middle of a line");
     }
     set_deadline(holds_room || holds_record ? limits_.read_timeout : forever);
     read();
   }
 
   void decode() {
-    if (has_lost_token()) return reply(error_json(token_withdrawn));
+    if (has_lost_token()) return refuse(Verdict::unauthorized, token_withdrawn);
     Intake& intake = front_end_.streams;
     const HostTime now = HostTime::now();
     if (intake.inlet().hindrance() != Hindrance::none || !now.wall_is_set() ||
@@ -180,6 +181,11 @@ class LineConnection final : public Connection {
                                                                       : limits_.read_timeout);
       read();
     }
+  }
+
+  void refuse(Verdict verdict, std::string_view why) {
+    front_end_.counts.add(Protocol::tcp, verdict);
+    reply(error_json(why));
   }
 
   void reply(std::string line) {

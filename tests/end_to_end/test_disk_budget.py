@@ -101,6 +101,21 @@ def test_a_disk_filled_by_another_program_still_drains(tiny_disk, start_agent, a
     assert counts(agent.finish() + absent_collector.records()) == {"d": 2}
 
 
+def test_the_agent_is_not_ready_while_it_recovers(tiny_disk, start_agent):
+    start_agent(state_dir=tiny_disk / "state").stop()
+    with pytest.raises(OSError):
+        (tiny_disk / "ballast").write_bytes(b"x" * 2 * MIB)
+    agent = start_agent("--window", "1h", state_dir=tiny_disk / "state")  # Needs a checkpoint.
+    for path in ("/readyz", "/device?id=d", "/activity"):
+        reply = agent.get(path)
+        assert reply.status == 503 and "recovering" in reply.json["error"]
+    assert agent.get("/healthz").status == 200 and not agent.status()["ready"]
+    assert b"\ntidemark_ready 0\n" in agent.get("/metrics").body
+
+    (tiny_disk / "ballast").unlink()
+    wait_for(lambda: agent.get("/readyz").status == 200, "the agent to be ready")
+
+
 def test_a_tcp_sender_is_paused_while_the_disk_is_full(start_agent, absent_collector):
     agent = start_agent("--max-disk", "1MiB", *flags_for(absent_collector))
     acknowledged = fill(agent, MIB)

@@ -187,12 +187,12 @@ def test_nothing_is_acknowledged_before_it_is_synced(subscribe, broker, tmp_path
 def test_a_broker_that_forgot_its_sessions_uses_the_same_ids_for_new_messages(subscribe, broker):
     agent = subscribe(broker.url)
     for life in (1, 2, 3):
-        wait_for_subscriptions(agent, life)
         broker.publish(TOPIC, reading(0), PRESS)
         wait_for_counted(agent, 2 * life)
         broker.kill()
+        wait_for(lambda: agent.status()["mqtt"]["trouble"], "the loss to be noticed")
         broker.start()
-    wait_for_subscriptions(agent, 4)
+        wait_for(lambda: not agent.status()["mqtt"]["trouble"], "the agent to subscribe again")
     assert counts(finish(agent, broker)) == {"d": 6}
 
 
