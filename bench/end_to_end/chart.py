@@ -50,7 +50,7 @@ def _heading() -> list[str]:
     parts = [
         f"<title>{title}, for Tidemark and its peers</title>",
         _text(LEFT, 20, title, 'font-size="16" font-weight="bold"'),
-        _text(LEFT, 40, "Longer is better. In each workload, the best peer has the same length."),
+        _text(LEFT, 40, "Longer is better. Each workload is scaled to its best peer."),
         _text(WIDTH - 10, 67, "To best peer", 'text-anchor="end"'),
     ]
     for place, (name, (label, _)) in enumerate(LOOKS.items()):
