@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/asio/ssl.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <boost/asio/write.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http.hpp>
 #include <memory>
@@ -20,20 +21,19 @@ namespace {
 
 namespace http = boost::beast::http;
 using Stream = asio::ssl::stream<Socket>;
-using Request = http::request<http::span_body<const char>>;
 using Response = http::response<http::string_body>;
 
 // Retry-After counts whole seconds, which would leave the server idle for much of a run.
 constexpr std::chrono::milliseconds retry_pause{50};
 
-Request blank_request(const Traffic& traffic, std::uint16_t port) {
-  constexpr unsigned http_1_1 = 11;
-  const bool json = traffic.format == Format::json;
-  Request request(http::verb::post, traffic.target, http_1_1);
-  request.set(http::field::host, fmt::format("127.0.0.1:{}", port));
-  request.set(http::field::content_type, json ? "application/json" : "text/plain");
-  if (traffic.gzip) request.set(http::field::content_encoding, "gzip");
-  return request;
+// One piece, which takes one write. Asio's TLS stream would write a header and a body 8 KiB at a
+// time.
+std::string request_for(const std::string& upload, const Traffic& traffic, std::uint16_t port) {
+  return fmt::format(
+      "POST {} HTTP/1.1\r\nHost: 127.0.0.1:{}\r\nContent-Type: {}\r\n{}Content-Length: "
+      "{}\r\n\r\n{}",
+      traffic.target, port, traffic.format == Format::json ? "application/json" : "text/plain",
+      traffic.gzip ? "Content-Encoding: gzip\r\n" : "", upload.size(), upload);
 }
 
 class Poster {
@@ -47,8 +47,8 @@ class Poster {
   Replies run() && {
     for (std::size_t index = 0; index < std::min(connection_count, traffic_.senders.size());
          ++index) {
-      spawn(context_, take_turns({open(), blank_request(traffic_, port_),
-                                  asio::steady_timer(context_), boost::beast::flat_buffer()}));
+      spawn(context_,
+            take_turns({open(), "", asio::steady_timer(context_), boost::beast::flat_buffer()}));
     }
     start_ = Clock::now();
     run_while_advancing(context_, scheduled_);
@@ -58,7 +58,7 @@ class Poster {
  private:
   struct Connection {
     std::unique_ptr<Stream> stream;
-    Request request;
+    std::string request;
     asio::steady_timer timer;
     boost::beast::flat_buffer buffer;
   };
@@ -71,7 +71,7 @@ class Poster {
   }
 
   static Task exchange(auto& stream, Connection& connection, Response& response) {
-    co_await http::async_write(stream, connection.request, use_awaitable);
+    co_await asio::async_write(stream, asio::buffer(connection.request), use_awaitable);
     co_await http::async_read(stream, connection.buffer, response, use_awaitable);
   }
 
@@ -99,8 +99,7 @@ class Poster {
   }
 
   Task deliver(Connection& connection, const std::string& upload) {
-    connection.request.body() = {upload.data(), upload.size()};
-    connection.request.prepare_payload();
+    connection.request = request_for(upload, traffic_, port_);
     while (true) {
       Response response;
       if (traffic_.tls) {
