@@ -1,5 +1,7 @@
 #include "pipeline/observe/lookout.hpp"
 
+#include <boost/container/static_vector.hpp>
+
 namespace tidemark {
 namespace {
 
@@ -24,11 +26,28 @@ std::size_t place_of_leading_query(const Rules& rules) {
   return std::ranges::min_element(rules.queries, {}, rank) - rules.queries.begin();
 }
 
+char lower(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter | ' ') : letter;
+}
+
 bool contains_in_any_case(std::string_view text, std::string_view part) {
-  const auto lower = [](char letter) {
-    return letter >= 'A' && letter <= 'Z' ? letter | ' ' : letter;
-  };
   return part.empty() || !std::ranges::search(text, part, {}, lower, lower).empty();
+}
+
+// Groups lie all over memory. Fetching many before any is read lets the waits overlap.
+void visit_ids(const GroupTable& table, std::string_view first, std::size_t count,
+               const auto& visit) {
+  boost::container::static_vector<const std::string*, 32> fetched;
+  const auto visit_fetched = [&] {
+    for (const std::string* id : fetched) visit(*id);
+    fetched.clear();
+  };
+  table.go_round(first, count, [&](const Group& group) {
+    __builtin_prefetch(&group.id);
+    fetched.push_back(&group.id);
+    if (fetched.size() == fetched.capacity()) visit_fetched();
+  });
+  visit_fetched();
 }
 
 }  // namespace
@@ -141,7 +160,8 @@ Sightings Lookout::search(std::string_view part) const {
   if (state != nullptr && state->query.is_fleet()) {
     state->fleet->for_each([&](const FleetWatermark::Heard& heard) { consider(heard.device); });
   } else if (state != nullptr) {
-    state->table.go_round(part, most_searched_, [&](const Group& group) { consider(group.id); });
+    // From the device of that very name, if there is one, so that it is among the matches.
+    visit_ids(state->table, part, most_searched_, consider);
   }
   for (const SetAsideNote& note : notes_.newest_first()) consider(note.device);
   return seen;

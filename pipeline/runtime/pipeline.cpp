@@ -64,7 +64,9 @@ void Pipeline::start(Duration longest_wait) {
                                           [this, stream] { writer_thread_.ask_for_lines(stream); });
   }
   sequencer_thread_ = start_thread("sequencer", [this] { run_sequencer(); });
-  recovered.wait_for(longest_wait);
+  if (recovered.wait_for(longest_wait) == std::future_status::timeout &&
+      longest_wait >= notable_recovery)
+    spdlog::info("still recovering; senders are told to try again until that is done");
 }
 
 void Pipeline::run_sequencer() {
@@ -146,8 +148,12 @@ void Pipeline::report(const Damage& damage) {
   const std::string line =
       damage.describe() + ". Check the disk; the agent goes on with what is left";
   const std::scoped_lock lock(damage_mutex_);
-  if (damage_.size() < most_damage_reports_kept) damage_.push_back(damage.describe());
-  limited_log().add("damage", LimitedLog::Level::error, line, Steady::now());
+  if (damage_.size() < most_damage_reports_kept) {
+    damage_.push_back(damage.describe());
+    spdlog::error("{}", line);
+  } else {
+    limited_log().add("damage", LimitedLog::Level::error, line, Steady::now());
+  }
 }
 
 void Pipeline::note_post(Stream stream, std::uint64_t bytes) {
@@ -203,7 +209,14 @@ PipelineStatus Pipeline::status() {
     status.source = source_;
     status.shards = shards_->stats();
   }
-  status.shards.queries.resize(settings_.rules.queries.size());
+  const std::vector<Query>& queries = settings_.rules.queries;
+  status.shards.queries.resize(queries.size());
+  for (std::size_t place = 0; place < queries.size(); ++place) {
+    // The clock moves it, but the combiner works that out only when a pane depends on it.
+    Time& watermark = status.shards.queries[place].fleet_watermark;
+    if (watermark != long_ago)
+      watermark = std::max(watermark, HostTime::now().wall - queries[place].max_lag);
+  }
   for (const Stream stream : all_streams) {
     const Outbox& outbox = store_.outbox(stream);
     status.streams[stream] = {

@@ -149,6 +149,15 @@ def test_a_fleet_query_accounts_for_late_readings_that_were_added_up_first(start
     assert 0 < scrape(agent)['tidemark_watermark_lag_seconds{query="default"}'] < DAY
 
 
+def test_a_quiet_fleet_lags_by_max_lag_at_most(start_agent):
+    agent = start_agent("--group-by", "none", "--max-lag", "1s", "--window", "365d")
+    agent.upload(reading(now() - 60))
+    outcomes(agent, 1)
+    heard = agent.status()["uptime_ms"]
+    wait_for(lambda: agent.status()["uptime_ms"] > heard + 100, "a moment of silence")
+    assert scrape(agent)['tidemark_watermark_lag_seconds{query="default"}'] <= 1
+
+
 def test_panes_are_counted_by_timing_and_gauges_fall(start_agent):
     agent = start_agent("--max-lateness", "1m")
     agent.upload([reading(0), reading(0, name="other"), promise(60)])

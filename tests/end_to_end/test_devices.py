@@ -1,12 +1,14 @@
 """/device, /activity and /search: why a device's numbers are what they are."""
 
+import random
+from pathlib import Path
 from urllib.parse import quote
 
 import pytest
 
 from support.agent import folder_contents
 from support.queries import by_window
-from support.records import DAY, HOUR, epoch_ms, now, promise, reading
+from support.records import DAY, HOUR, epoch_ms, now, promise, reading, windows
 from support.waiting import wait_for
 
 
@@ -229,3 +231,21 @@ def test_notes_are_kept_for_the_latest_devices_only(start_agent):
     settle(agent, 20_000)
     assert len(agent.get("/activity").json["side"]) == 50
     assert [agent.get(f"/device?id=d{number}").status for number in (0, 19_999)] == [404, 200]
+
+
+def test_every_kind_of_query_can_be_looked_into_at_once(start_agent):
+    agent = start_agent("--config", Path(__file__).parent / "fixtures/every-query.toml")
+    rng, fields = random.Random(1), {"site": "north", "user": "u"}
+    agent.get("/activity?device=d")
+    for upload in range(1, 41):
+        agent.upload([reading(upload * 30 - rng.randrange(400), rng.randrange(99), **fields)
+                      for _ in range(5)])
+        settle(agent, upload * 5)
+        shown = {query["name"] for query in device(agent)["queries"] if query["windows"]}
+        panes = agent.get("/activity?device=d").json["watched"]["panes"]
+    sent = [record for record in windows(agent.finish()) if "device" in record]
+    assert shown == {record["query"] for record in sent}
+    assert len(panes) > 100
+    for pane in panes:
+        wanted = {**pane["values"], **{key: pane.get(key) for key in ("query", "end", "pane")}}
+        assert any(all(record.get(key) == wanted[key] for key in wanted) for record in sent), pane

@@ -68,6 +68,8 @@ def test_the_budget_is_kept_and_the_agent_recovers(start_agent, absent_collector
     agent = start_agent(*flags)
     acknowledged = fill(agent, MIB)
     assert agent.get("/healthz").status == 200
+    assert agent.status()["requests"]["http"]["unavailable"] > 0
+    wait_for(lambda: "raise --max-disk" in agent.log(), "advice in the log")
     if ending:
         getattr(agent, ending)()
         agent = start_agent(*flags)

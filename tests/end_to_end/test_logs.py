@@ -69,3 +69,13 @@ def test_wrong_tokens_do_not_fill_the_log(start_agent, token_file):
         assert agent.post(reading(0), {"Authorization": "Bearer hush"}).status == 401
     check_is_limited(lines_with("refused a sender", agent), agent)
     assert "hush" not in agent.log()
+
+
+def test_a_shortage_of_memory_is_one_line(start_agent):
+    agent = start_agent("--max-memory", "64MiB", "--side-output", "drop")
+    for first in range(0, 40_000, 5000):
+        agent.upload_patiently([reading(0, device=f"d{first + number}") for number in range(5000)])
+    wait_for(lambda: lines_with("memory for windows is short", agent), "the warning")
+    assert agent.status()["queries"][0]["evictions"] > 0
+    agent.stop()
+    assert len(lines_with("memory for windows is short", agent)) == 1

@@ -111,6 +111,17 @@ def test_only_certificates_from_the_authority_get_in(start_secure, authority, tm
     assert "TLS handshake with 127.0.0.1 failed" in agent.log()
 
 
+def test_failing_handshakes_do_not_fill_the_log(start_secure, tmp_path):
+    agent = start_secure()
+    agent.tls = trusting(Authority(tmp_path / "theirs"))
+    for _ in range(20):
+        with pytest.raises(OSError):
+            agent.post(reading(0))
+    wait_for(lambda: agent.log().count("TLS handshake") >= 6, "the first failures")
+    agent.stop()
+    assert agent.log().count("TLS handshake") < 10
+
+
 def test_with_tokens_too_a_sender_needs_both(start_secure, authority, token_file):
     agent = start_secure("--tls-client-ca", authority.cert, *token_file("secret"))
     agent.tls = trusting(authority, authority.issue("d"))
