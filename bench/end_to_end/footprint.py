@@ -17,6 +17,7 @@ from workloads import WORKLOADS
 
 # Short enough that open windows have not yet gone out as idle.
 QUIET_SECONDS = 15
+DEFAULT_IDLE_SECONDS = 60
 
 
 def print_figure(what: str, values: list[float], unit: str) -> None:
@@ -64,8 +65,11 @@ def run(bench: Bench, options: argparse.Namespace) -> None:
             bench.tidemark().start(site) as process,
         ):
             load.post(site.http_port)
+            all_idle = time.monotonic() + DEFAULT_IDLE_SECONDS
             what = f"{load.windows:,} series with open windows"
             report_at_rest(what, process, site, options.rounds)
+            # Each device's timer fires once. That is the cost of its upload, and not of idling.
+            time.sleep(max(0, all_idle - time.monotonic()))
             load.check(site.http_port)
             report_at_rest("once those are sent", process, site, options.rounds)
             if (series := status(site)["series"]) != load.windows:
