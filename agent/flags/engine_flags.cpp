@@ -39,15 +39,14 @@ void add_field_flag(FlagSet& flags, const std::string& flag, std::string_view he
 void add_reading_flags(FlagSet& flags, EngineOptions& options) {
   ReadOptions& reading = options.reading;
   flags.group("Reading (FIELDS is a list or none; dots nest, and a+b joins)");
-  flags.add_preset("--preset", "Defaults for a sender: " + comma_separated(preset_names()),
-                   preset_settings);
+  flags.add_preset("--preset", preset_names(), "Defaults for a sender", preset_settings);
   flags.add("--lookup", "FILE|none", "", "A CSV table of further fields for each device",
             [&](const std::string& text) { options.lookup_path = text == "none" ? "" : text; });
   add_field_flag(flags, "--device-field", "Names the device", reading.device, true);
   flags.add("--default-device", "NAME", "", "For records that name no device",
             [&](const std::string& text) { reading.default_device = parse_name(text); });
   add_field_flag(flags, "--time-field", "Holds the time", reading.time, false);
-  flags.add("--time-unit", "UNIT", "", "Of numeric times: s, ms, us or ns [auto]",
+  flags.add("--time-unit", "auto|s|ms|us|ns", "", "Of numeric times [auto]",
             [&](const std::string& text) {
               reading.time_unit =
                   static_cast<TimeUnit>(parse_choice(text, {"auto", "s", "ms", "us", "ns"}));

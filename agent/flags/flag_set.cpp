@@ -1,15 +1,22 @@
 #include "agent/flags/flag_set.hpp"
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <utility>
 
 #include "agent/commands.hpp"
 #include "agent/flags/text_file.hpp"
 #include "agent/flags/values.hpp"
 #include "pipeline/text.hpp"
+#include "protocols/json/json_writer.hpp"
 
 namespace tidemark {
 namespace {
+
+// Hidden. The man page, the completions and docs/flags.md are made from what it prints.
+constexpr const char* json_help_flag = "--help-json";
 
 std::string key_of(const std::string& flag) { return flag.substr(2); }
 
@@ -17,14 +24,16 @@ bool contains(const std::vector<std::string>& items, std::string_view item) {
   return std::ranges::find(items, item) != items.end();
 }
 
-// `value_name` lists what a flag takes, such as URL|FILE|drop.
-bool is_path(const std::string& value, const std::string& value_name) {
-  const auto choices = CLI::detail::split(value_name, '|');
-  return (contains(choices, "FILE") || contains(choices, "FOLDER")) && !contains(choices, value) &&
-         !value.empty() && value != "-" && value.find("://") == std::string::npos;
+}  // namespace
+
+bool FlagDescription::offers(std::string_view choice) const {
+  return contains(CLI::detail::split(value_name, '|'), choice);
 }
 
-}  // namespace
+bool FlagDescription::is_path(const std::string& value) const {
+  return (offers("FILE") || offers("FOLDER")) && !offers(value) && !value.empty() && value != "-" &&
+         value.find("://") == std::string::npos;
+}
 
 FlagSet::FlagSet(const std::string& command, const std::string& description,
                  const std::string& footer)
@@ -38,6 +47,7 @@ FlagSet::FlagSet(const std::string& command, const std::string& description,
   app_->option_defaults()->take_last();
   app_->add_option("--config", config_path_, "TOML, with a key for any flag; flags beat it")
       ->type_name("FILE");
+  app_->add_flag(json_help_flag)->group("");
 }
 
 FlagSet::~FlagSet() = default;
@@ -64,14 +74,19 @@ void FlagSet::add_switch(const std::string& flag, const std::string& help, const
   flags_.push_back({key_of(flag), app_->add_flag(flag, help)->group(group_), parse});
 }
 
+void FlagSet::add_mode(const std::string& flag, const std::string& help, bool& value) {
+  app_->add_flag(flag, value, help);
+}
+
 void FlagSet::add_arguments(const std::string& name, const std::string& help,
                             std::vector<std::string>& values) {
   app_->add_option(name, values, help)->type_name("")->take_all();
 }
 
-void FlagSet::add_preset(const std::string& flag, const std::string& help,
+void FlagSet::add_preset(const std::string& flag, const std::vector<std::string>& names,
+                         const std::string& help,
                          const std::function<Settings(const std::string&)>& look_up) {
-  add(flag, "NAME", "", help,
+  add(flag, fmt::to_string(fmt::join(names, "|")), "", help,
       [this, look_up](const std::string& name) { add_weaker(look_up(name)); });
   // Parsers run in order, and the others must see what this one adds.
   std::ranges::rotate(flags_, flags_.end() - 1);
@@ -81,7 +96,7 @@ bool FlagSet::parse(std::vector<std::string> arguments) {
   if (!read_command_line(std::move(arguments))) return false;
   if (app_->count("--config") > 0) read_file(config_path_);
   for (const Flag& flag : flags_) {
-    const Setting* const found = strongest(flag.key);
+    const Setting* const found = strongest(given_.settings, flag.key);
     if (found == nullptr) continue;
     const Setting setting = *found;  // A preset moves the others.
     setting.blame([&] {
@@ -103,6 +118,10 @@ bool FlagSet::read_command_line(std::vector<std::string> arguments) {
     return false;
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what() + see_help);
+  }
+  if (app_->count(json_help_flag) > 0) {
+    fmt::print("{}\n", help_as_json());
+    return false;
   }
   for (const std::string& extra : app_->remaining()) {
     if (extra == "--") continue;
@@ -142,7 +161,7 @@ void FlagSet::read_file(const std::string& path) {
       throw UsageError(setting.place + ": there is no such key" + suggest(setting.key, known));
     const auto flag = std::ranges::find(flags_, setting.key, &Flag::key);
     for (std::string& value : setting.values) {
-      if (flag != flags_.end() && is_path(value, flag->option->get_type_name()))
+      if (flag != flags_.end() && describe(*flag->option).is_path(value))
         value = std::filesystem::path(path).parent_path() / value;
     }
   }
@@ -154,20 +173,53 @@ void FlagSet::add_weaker(const Settings& settings) {
   given_.settings.insert(given_.settings.begin(), settings.begin(), settings.end());
 }
 
-const Setting* FlagSet::strongest(std::string_view key) const {
-  const auto found =
-      std::ranges::find(given_.settings.rbegin(), given_.settings.rend(), key, &Setting::key);
-  return found == given_.settings.rend() ? nullptr : &*found;
-}
-
 std::vector<std::string> FlagSet::keys() const {
   std::vector<std::string> keys;
   std::ranges::transform(flags_, std::back_inserter(keys), &Flag::key);
   return keys;
 }
 
+FlagDescription FlagSet::describe(const CLI::Option& option) const {
+  const auto flag = std::ranges::find(flags_, &option, &Flag::option);
+  FlagDescription description{option.get_single_name(), option.get_group(), option.get_type_name(),
+                              option.get_description()};
+  description.is_repeated = flag != flags_.end() && flag->is_repeated;
+  if (option.get_items_expected_max() == 0) description.value_name.clear();
+  if (std::string& help = description.help; help.ends_with(']')) {
+    const auto bracket = help.rfind('[');
+    description.default_text = help.substr(bracket + 1, help.size() - bracket - 2);
+    help = CLI::detail::trim_copy(help.substr(0, bracket));
+  }
+  return description;
+}
+
+std::vector<FlagDescription> FlagSet::descriptions() const {
+  std::vector<FlagDescription> descriptions;
+  for (const CLI::Option* option : std::as_const(*app_).get_options()) {
+    if (std::ranges::count(flags_, option, &Flag::option) > 0)
+      descriptions.push_back(describe(*option));
+  }
+  return descriptions;
+}
+
+std::string FlagSet::help_as_json() const {
+  JsonWriter json;
+  json.raw(R"({"version":")" TIDEMARK_VERSION R"(","description":)").text(app_->get_description());
+  json.raw(R"(,"footer":)").text(app_->get_footer()).raw(R"(,"flags":[)");
+  std::string_view separator;
+  for (const CLI::Option* option : std::as_const(*app_).get_options()) {
+    const FlagDescription flag = describe(*option);
+    if (flag.group.empty()) continue;
+    json.raw(std::exchange(separator, ",")).raw(R"({"name":)").text(option->get_name());
+    json.raw(R"(,"group":)").text(flag.group).raw(R"(,"value":)").text(flag.value_name);
+    json.raw(R"(,"help":)").text(flag.help).raw(R"(,"default":)").text(flag.default_text);
+    json.raw(R"(,"repeated":)").raw(flag.is_repeated ? "true}" : "false}");
+  }
+  return std::string(json.raw("]}").view());
+}
+
 Layer FlagSet::layer_of(const std::string& flag) const {
-  const Setting* const setting = strongest(key_of(flag));
+  const Setting* const setting = strongest(given_.settings, key_of(flag));
   return setting == nullptr ? Layer::built_in : setting->layer;
 }
 

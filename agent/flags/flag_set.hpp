@@ -14,6 +14,19 @@ class Option;
 
 namespace tidemark {
 
+// What the manuals and --check say of a flag.
+struct FlagDescription {
+  std::string key;  // The flag without its dashes.
+  std::string group;
+  std::string value_name;  // Empty for a switch.
+  std::string help;
+  std::string default_text;  // What ends the help in square brackets: a value, or some words.
+  bool is_repeated = false;
+
+  [[nodiscard]] bool offers(std::string_view choice) const;
+  [[nodiscard]] bool is_path(const std::string& value) const;
+};
+
 // The flags of one command, each also a key of --config. A default is written once, as text: it is
 // shown in the help, and goes through the same parser as a given value. Of the preset, the file and
 // the command line, only the last that names a flag reaches its parser.
@@ -37,10 +50,13 @@ class FlagSet {
                     const Parser& parse);
   void add_switch(const std::string& flag, const std::string& help, bool& value);
   void add_switch(const std::string& flag, const std::string& help, const Parser& parse);
+  // A switch that changes what the command does, and so is no key of a file.
+  void add_mode(const std::string& flag, const std::string& help, bool& value);
   void add_arguments(const std::string& name, const std::string& help,
                      std::vector<std::string>& values);
   // A flag whose value names a set of defaults for the others.
-  void add_preset(const std::string& flag, const std::string& help,
+  void add_preset(const std::string& flag, const std::vector<std::string>& names,
+                  const std::string& help,
                   const std::function<Settings(const std::string&)>& look_up);
   // Called after the parsers with all that was given, the weakest layer first.
   void on_parsed(std::function<void(const Configuration&)> finish) { finish_ = std::move(finish); }
@@ -49,6 +65,10 @@ class FlagSet {
   [[nodiscard]] bool parse(std::vector<std::string> arguments);
 
   [[nodiscard]] std::vector<std::string> keys() const;
+  // Those that are keys of a file.
+  [[nodiscard]] std::vector<FlagDescription> descriptions() const;
+  // After parsing: all that was given, the weakest layer first.
+  [[nodiscard]] const Configuration& given() const { return given_; }
   // After parsing: the strongest layer that names the flag.
   [[nodiscard]] Layer layer_of(const std::string& flag) const;
 
@@ -63,7 +83,8 @@ class FlagSet {
   [[nodiscard]] bool read_command_line(std::vector<std::string> arguments);
   void read_file(const std::string& path);
   void add_weaker(const Settings& settings);
-  [[nodiscard]] const Setting* strongest(std::string_view key) const;
+  [[nodiscard]] FlagDescription describe(const CLI::Option& option) const;
+  [[nodiscard]] std::string help_as_json() const;
 
   std::unique_ptr<CLI::App> app_;  // Keeps CLI11, which is slow to compile, out of this header.
   std::string group_;

@@ -15,6 +15,14 @@ namespace {
 
 constexpr Duration fleet_late_delay = 1min;
 
+// The weakest first.
+Settings settings_for_query(const Configuration& given, const Settings& table) {
+  Settings settings = given.settings;
+  settings.insert(std::ranges::find(settings, Layer::command_line, &Setting::layer), table.begin(),
+                  table.end());
+  return settings;
+}
+
 const QueryKey* find_key(std::string_view key) {
   const auto found = std::ranges::find(query_keys(), key, &QueryKey::key);
   return found == query_keys().end() ? nullptr : &*found;
@@ -62,8 +70,7 @@ class QueryMaker {
       if (setting.key != "fields") refuse_key(setting);
       setting.blame([&] { query_.series_globs = parse_list(setting.text()); });
     }
-    if (setting.key != "window" && setting.key != "session-gap" && setting.key != "count-window")
-      return;
+    if (!chooses_window_kind(setting.key)) return;
     if (kind_ != nullptr && kind_->layer == setting.layer) {
       throw UsageError(fmt::format("{} and {} each choose a kind of window; keep one", kind_->place,
                                    setting.place));
@@ -106,7 +113,7 @@ class QueryMaker {
   }
 
   [[nodiscard]] const Setting& last(std::string_view key) const {
-    return *std::ranges::find(settings_.rbegin(), settings_.rend(), key, &Setting::key);
+    return *strongest(settings_, key);
   }
 
   const Settings& settings_;
@@ -134,12 +141,33 @@ std::vector<Query> make_queries(const Configuration& given, const ReadOptions& r
   if (tables.empty()) tables[Query{}.name];
   std::vector<Query> queries;
   for (const auto& [name, table] : tables) {
-    Settings settings = given.settings;
-    settings.insert(std::ranges::find(settings, Layer::command_line, &Setting::layer),
-                    table.begin(), table.end());
+    const Settings settings = settings_for_query(given, table);
     queries.push_back(QueryMaker(name, settings).finish(reading));
   }
   return queries;
+}
+
+bool is_query_key(std::string_view key) { return find_key(key) != nullptr; }
+
+bool chooses_window_kind(std::string_view key) {
+  return key == "window" || key == "session-gap" || key == "count-window";
+}
+
+Settings settings_in_force(const Configuration& given, const Query& query) {
+  const auto table = given.queries.find(query.name);
+  const Settings all =
+      settings_for_query(given, table == given.queries.end() ? Settings{} : table->second);
+  Settings kept;
+  bool has_kind = false;
+  for (const Setting& setting : std::views::reverse(all)) {
+    const std::string& key = setting.key;
+    if (!is_query_key(key) && setting.layer != Layer::query_table) continue;
+    if (chooses_window_kind(key) && std::exchange(has_kind, true)) continue;
+    if (query.kind != WindowKind::grid && (key == "slide" || key == "window-offset")) continue;
+    if (query.kind == WindowKind::none && key == "alert") continue;
+    if (strongest(kept, key) == nullptr) kept.push_back(setting);
+  }
+  return kept;
 }
 
 }  // namespace tidemark

@@ -13,4 +13,10 @@ void add_query_flags(FlagSet& flags);
 // file, and the command line beats both. Throws UsageError.
 std::vector<Query> make_queries(const Configuration& given, const ReadOptions& reading);
 
+// As one table that would make `query` by itself, without what stronger layers replaced.
+Settings settings_in_force(const Configuration& given, const Query& query);
+
+bool is_query_key(std::string_view key);
+bool chooses_window_kind(std::string_view key);
+
 }  // namespace tidemark

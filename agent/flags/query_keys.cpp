@@ -88,7 +88,8 @@ constexpr QueryKey keys[] = {
      }},
     {"late-delay", "DURATION", "", "Gather late readings this long [0; 1m for a fleet query]",
      [](QueryDraft& query, Text text) { query.given_late_delay = parse_duration(text); }},
-    {"panes", "MODE", "accumulating", "Or discarding, or retracting",
+    {"panes", "accumulating|discarding|retracting", "accumulating",
+     "How a pane relates to the one before",
      [](QueryDraft& query, Text text) {
        query.panes =
            static_cast<PaneMode>(parse_choice(text, {"accumulating", "discarding", "retracting"}));

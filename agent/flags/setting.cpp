@@ -7,6 +7,7 @@
 #include <boost/algorithm/string.hpp>
 #include <sstream>
 
+#include "agent/flags/secrets.hpp"
 #include "agent/flags/values.hpp"
 #include "pipeline/text.hpp"
 
@@ -19,6 +20,8 @@ std::string value_text(const toml::node& node) {
   if (const auto* text = node.as_string()) {
     if (text->get().find('\0') != std::string::npos)
       throw std::invalid_argument("the text holds a null character");
+    if (text->get().ends_with(hidden_mark))
+      throw std::invalid_argument(fmt::format("put back what --check shows as {}", hidden_mark));
     return text->get();
   }
   if (const auto* number = node.as_integer()) return std::to_string(number->get());
@@ -98,6 +101,18 @@ class TomlReader {
 std::string Setting::text() const {
   if (values.empty()) throw std::invalid_argument("the list is empty");
   return boost::join(values, ",");
+}
+
+const Setting* strongest(const Settings& settings, std::string_view key) {
+  const auto found = std::ranges::find(settings.rbegin(), settings.rend(), key, &Setting::key);
+  return found == settings.rend() ? nullptr : &*found;
+}
+
+std::string toml_string(const std::string& text) {
+  const toml::value<std::string> value(text);
+  std::ostringstream quoted;
+  quoted << toml::toml_formatter(value, toml::format_flags::allow_unicode_strings);
+  return quoted.str();
 }
 
 Configuration parse_toml(std::string_view text, const std::string& source, Layer layer) {

@@ -35,6 +35,9 @@ struct Setting {
 
 using Settings = std::vector<Setting>;
 
+// The last with that key, or null.
+const Setting* strongest(const Settings& settings, std::string_view key);
+
 struct Configuration {
   Settings settings;
   std::map<std::string, Settings> queries;  // The [query.NAME] tables.
@@ -42,5 +45,6 @@ struct Configuration {
 
 // Throws UsageError, with `source` and the line.
 Configuration parse_toml(std::string_view text, const std::string& source, Layer layer);
+std::string toml_string(const std::string& text);
 
 }  // namespace tidemark

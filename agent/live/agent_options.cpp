@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "agent/flags/effective_config.hpp"
 #include "agent/flags/values.hpp"
 #include "agent/host.hpp"
+#include "agent/live/check_files.hpp"
 #include "agent/live/memory_plan.hpp"
 #include "pipeline/text.hpp"
 
@@ -109,11 +111,25 @@ void share_out_memory(AgentOptions& options, const Given& given) {
   pipeline.rules.state_bytes = plan.state;
 }
 
+void check(const FlagSet& flags, const AgentOptions& options, const Given& given) {
+  check_files(options);
+  const Rules& rules = options.pipeline.rules;
+  const WorkedOutDefaults worked_out{
+      {"max-body", describe_bytes(options.reading.max_body_bytes)},
+      {"max-memory", describe_bytes(std::max(given.max_memory_bytes, MemoryPlan::least_bytes))},
+      {"shards", std::to_string(rules.shards)},
+      {"source", rules.source + ", unless the state folder has another"},
+      {"state-dir", options.state_folder}};
+  fmt::print("{}", effective_config(flags, rules.queries, worked_out));
+  if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write standard output");
+}
+
 }  // namespace
 
 void add_state_folder_flag(FlagSet& flags, std::filesystem::path& folder) {
   folder = default_state_folder();
-  flags.add("--state-dir", "FOLDER", "", "[$STATE_DIRECTORY, else $XDG_STATE_HOME/tidemark]",
+  flags.add("--state-dir", "FOLDER", "",
+            "Holds all that must survive [$STATE_DIRECTORY, else $XDG_STATE_HOME/tidemark]",
             [&](const std::string& text) { folder = text; });
 }
 
@@ -138,6 +154,9 @@ std::optional<AgentOptions> parse_agent_options(const Arguments& arguments) {
   FlagSet flags("tidemark",
                 "Aggregates telemetry in event-time windows, with a watermark for each device.",
                 footer);
+  bool only_checks = false;
+  flags.add_mode("--check", "Check the flags and their files, print the configuration, and exit",
+                 only_checks);
   add_all_flags(flags, options, engine, given);
   if (!flags.parse(arguments)) return std::nullopt;
 
@@ -157,7 +176,9 @@ std::optional<AgentOptions> parse_agent_options(const Arguments& arguments) {
   pipeline.keep_saved_source = !engine.source_is_given;
   pipeline.lookup = engine.lookup;
   share_out_memory(options, given);
-  return options;
+  if (!only_checks) return options;
+  check(flags, options, given);
+  return std::nullopt;
 }
 
 }  // namespace tidemark

@@ -31,7 +31,7 @@ struct AgentOptions {
   std::filesystem::path state_folder;
 };
 
-// Nothing if only the help was wanted. Throws UsageError.
+// Nothing if only the help or --check was wanted. Throws UsageError.
 std::optional<AgentOptions> parse_agent_options(const Arguments& arguments);
 
 // Adds --state-dir. `folder` stays empty if it is not given and has no default.

@@ -52,6 +52,8 @@ void add_upstream_flags(FlagSet& flags, UpstreamOptions& options, PipelineSettin
               if (text != "-") Url::parse(text);
               options.results = text;
             });
+  flags.add_switch("--require-upstream", "Do not start without a collector; the service gives this",
+                   options.requires_collector);
   flags.add("--upstream-format", "ndjson|influx", "ndjson", "JSON lines, or line protocol",
             [&](const std::string& text) {
               if (text != "ndjson" && text != "influx")
@@ -72,6 +74,12 @@ void add_upstream_flags(FlagSet& flags, UpstreamOptions& options, PipelineSettin
 
 void finish_upstream_options(UpstreamOptions& options, const EngineOptions& engine,
                              PipelineSettings& pipeline) {
+  if (options.requires_collector && !is_url(options.results)) {
+    throw UsageError(
+        "--upstream names no collector, so results would be lost in the system log; put --upstream "
+        "URL in TIDEMARK_FLAGS in /etc/default/tidemark, or upstream in the --config file, then "
+        "run systemctl restart tidemark");
+  }
   const bool side_is_separate = engine.rules.side_output == SideOutput::separate;
   options.results_collector.check(options.results);
   options.side_collector.check(side_is_separate ? engine.side_output : "");

@@ -14,6 +14,7 @@ struct UpstreamOptions {
   CollectorFlags results_collector{"--upstream"};
   CollectorFlags side_collector{"--side-output"};
   bool uses_line_protocol = false;
+  bool requires_collector = false;
 };
 
 // `options` and `pipeline` must outlive `flags`.
