@@ -5,6 +5,7 @@
 #include "agent/flags/lookup_file.hpp"
 #include "agent/live/servers.hpp"
 #include "agent/live/state_folder.hpp"
+#include "agent/live/systemd.hpp"
 
 namespace tidemark {
 namespace {
@@ -35,6 +36,7 @@ int run_agent(const Arguments& arguments) {
   auto options = parse_agent_options(arguments);
   if (!options) return EXIT_SUCCESS;
   const sigset_t signals = block_signals();
+  std::jthread starting = systemd::extend_start();
 
   CredentialFiles credentials(options->security);
   const auto folder = open_private_folder(options->state_folder);
@@ -50,13 +52,18 @@ int run_agent(const Arguments& arguments) {
   spdlog::info("listening on {}; state in {}; results to {}",
                servers.addresses().empty() ? "nothing" : servers.addresses(),
                options->state_folder.string(), destinations.results->name());
+  starting = {};
+  systemd::Reporter reporter(pipeline);
 
   for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) {
-    credentials.reload();
-    servers.use(credentials);
-    reload_lookup(*options, pipeline);
+    reporter.reload([&] {
+      credentials.reload();
+      servers.use(credentials);
+      reload_lookup(*options, pipeline);
+    });
     spdlog::info("reload finished");
   }
+  reporter.begin_stop();
   servers.stop_reading();
   pipeline.stop();
   const PipelineStatus status = pipeline.status();

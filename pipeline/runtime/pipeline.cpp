@@ -194,7 +194,7 @@ std::optional<Sightings> Pipeline::ask(
 }
 
 bool Pipeline::is_making_progress() {
-  if (inlet_.lasting_hindrance == Hindrance::recovering || signals_.stop) return true;
+  if (inlet_.lasting_hindrance == Hindrance::recovering) return true;
   // Each must be asked every time, as each looks back to the last.
   const bool sequencer_is_stuck = signals_.pulse.is_stuck(inlet_.waiting_senders() > 0);
   const bool writer_is_stuck = writer_thread_.is_stuck();
