@@ -47,6 +47,7 @@ find_path(CONCURRENTQUEUE_INCLUDE_DIR concurrentqueue.h
 add_subdirectory(pipeline)
 add_subdirectory(protocols)
 add_subdirectory(agent)
+add_subdirectory(packaging)
 
 if(TIDEMARK_DEVELOP)
   enable_testing()
