@@ -9,6 +9,7 @@
 namespace tidemark::mqtt {
 namespace {
 
+constexpr std::string_view usable_grants("\0\1", 2);  // QoS 0 and 1.
 constexpr Duration hindrance_poll = 20ms;
 constexpr Duration store_poll = 500ms;
 // A broker's queue for an absent client is short, so it is not left waiting as a collector is.
@@ -96,13 +97,17 @@ void Subscriber::handle(const Packet& packet) {
 void Subscriber::note_subscribed(std::string_view granted) {
   inbox_.redeliveries().note_subscribed();
   const auto& filters = inbox_.filters().subscriptions();
-  const std::size_t first_lacking = granted.find_first_not_of('\1');
-  if (first_lacking < filters.size()) {
-    report(granted[first_lacking] == 0
-               ? "it offers only QoS 0, which can lose messages, for " + filters[first_lacking]
-               : "it refuses the subscription to " + filters[first_lacking]);
-  } else if (!trouble().empty()) {
-    trouble_.set({});
+  if (const auto refused = granted.find_first_not_of(usable_grants); refused < filters.size()) {
+    report("it refuses the subscription to " + filters[refused]);
+    return;
+  }
+  if (trouble().empty()) return;
+  trouble_.set({});
+  // Messages still flow, and some brokers can do no better, so this is no lasting trouble.
+  if (const auto lossy = granted.find('\0'); lossy < filters.size()) {
+    limited_log().warn("broker", "subscribed to {}, but only at QoS 0 for {}: messages can be lost",
+                       broker_.url().text(), filters[lossy]);
+  } else {
     limited_log().info("broker", "subscribed to {}", broker_.url().text());
   }
 }

@@ -71,6 +71,15 @@ def wait_for_counted(agent, count):
     wait_for(lambda: agent.status()["readings"]["counted"] >= count, f"{count} readings")
 
 
+def test_a_broker_with_only_qos_0_gets_a_warning_and_is_not_taken_for_down(subscribe, idle_broker):
+    idle_broker.configuration.append("max_qos 0")
+    agent = subscribe(idle_broker.start().url)
+    assert "only at QoS 0 for fleet/+/up" in agent.log()
+    assert agent.status()["mqtt"]["trouble"] is None
+    idle_broker.publish(TOPIC, PRESS, qos=0)
+    wait_for_counted(agent, 1)
+
+
 def test_the_topic_names_the_device(subscribe, broker):
     agent = subscribe(broker.url, topics=("fleet/+/up", "zigbee/#", "!zigbee/bridge/#"))
     broker.publish("fleet/pump é/up", {"temp": 1})
