@@ -8,6 +8,7 @@ pkg_check_modules(libsystemd REQUIRED IMPORTED_TARGET libsystemd)
 target_link_libraries(agent PUBLIC protocols CLI11::CLI11 PRIVATE tomlplusplus::tomlplusplus ZLIB::ZLIB
                       ${CSV_LIBRARY} PkgConfig::libsystemd)
 target_compile_definitions(agent PRIVATE TIDEMARK_VERSION="${PROJECT_VERSION}")
+include(admin/page_files.cmake)
 
 add_executable(tidemark main.cpp)
 target_link_libraries(tidemark PRIVATE agent)

@@ -70,7 +70,7 @@ class Handler(BaseHTTPRequestHandler):
 
 def run_fleet(binary: str, seconds: int, folder: Path, collector: Collector) -> Counter[Window]:
     """Returns the readings that were sent, grouped without Tidemark's help."""
-    command = [binary, *QUERY, "--http", "127.0.0.1:0", "--tcp", "off", "--admin", "off"]
+    command = [binary, *QUERY, "--http", "127.0.0.1:0", "--tcp", "off", "--admin", "127.0.0.1:0"]
     command += ["--upstream", f"http://127.0.0.1:{collector.server_port}/"]
     command += ["--state-dir", str(folder / "state")]
     copy = folder / "sent.ndjson"
@@ -78,11 +78,14 @@ def run_fleet(binary: str, seconds: int, folder: Path, collector: Collector) -> 
         try:
             assert agent.stderr
             greeting = agent.stderr.readline()
-            if not (address := re.search(r"http ([\d.:]+)", greeting)):
+            if not (address := re.search(r"http ([\d.:]+), admin ([\d.:]+)", greeting)):
                 sys.exit(f"The agent did not start: {greeting}")
             say("agent", f"listening on {address[1]} with {' '.join(QUERY)}")
+            page = f"http://{address[2]}/"
+            say("agent", f"watch it in a browser: {page}")
             command = [binary, "simulate", *FLEET, "--duration", f"{seconds}s", "--copy", str(copy)]
             narrate([*command, "--to", f"http://{address[1]}/v1/events"], collector)
+            offer(page, f"{binary} status --admin {address[2]}", collector.watched)
         finally:
             agent.terminate()
             agent.communicate()
@@ -102,6 +105,16 @@ def narrate(command: list[str], collector: Collector) -> None:
                 collector.watched = line.split()[0]
     if fleet.returncode != 0:
         sys.exit("The simulated fleet failed.")
+
+
+def offer(page: str, status: str, device: str) -> None:
+    """Keeps the agent running for as long as someone at a terminal wants to look at it."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        return
+    print(f"\nThe fleet is done, and the agent still runs. Look at {page} or ask it:\n")
+    print(f"  {status}\n  {status} --device {device}\n")
+    print("Press Enter to stop it and compare the totals.")
+    sys.stdin.readline()
 
 
 def compare(sent: Counter[Window], collector: Collector) -> bool:

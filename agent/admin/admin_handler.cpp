@@ -2,6 +2,8 @@
 
 #include <charconv>
 
+#include "agent/admin/page_files.hpp"
+
 namespace tidemark {
 namespace {
 
@@ -41,13 +43,14 @@ void AdminHandler::handle(Request& request, std::span<char> /*body*/,
 
 Response AdminHandler::answer(const Request& request) {
   const std::string_view path = request.path();
+  if (auto file = find_page_file(path)) return std::move(*file);
   if (path == "/healthz") return {200, "{\"healthy\":true}\n"};
   if (path == "/status") return {200, observer_.status()};
   if (path == "/metrics") return {200, observer_.metrics(), {}, prometheus_text};
   if (path == "/device" || path == "/activity" || path == "/search")
     return ask_about_devices(observer_, request);
   if (path != "/readyz")
-    return Response::error(404, "try /healthz, /readyz, /status, /metrics or /device?id=ID");
+    return Response::error(404, "try /, /healthz, /readyz, /status, /metrics or /device?id=ID");
   const Hindrance hindrance = pipeline_.inlet().lasting_hindrance;
   return hindrance == Hindrance::none ? Response{200, "{\"ready\":true}\n"}
                                       : Response::error(503, describe(hindrance));
