@@ -15,6 +15,7 @@ int run_reconcile(const Arguments& arguments);
 int run_replay(const Arguments& arguments);
 int run_simulate(const Arguments& arguments);
 int run_state(const Arguments& arguments);
+int run_status(const Arguments& arguments);
 
 // The keys of the agent's configuration, which every other command accepts too.
 std::vector<std::string> agent_keys();

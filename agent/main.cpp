@@ -15,11 +15,9 @@ namespace {
 constexpr int exit_wrong_usage = 2;
 
 int run(const Arguments& arguments) {
-  const std::map<std::string, int (*)(const Arguments&)> commands{{"inspect", run_inspect},
-                                                                  {"reconcile", run_reconcile},
-                                                                  {"replay", run_replay},
-                                                                  {"simulate", run_simulate},
-                                                                  {"state", run_state}};
+  const std::map<std::string, int (*)(const Arguments&)> commands{
+      {"inspect", run_inspect},   {"reconcile", run_reconcile}, {"replay", run_replay},
+      {"simulate", run_simulate}, {"state", run_state},         {"status", run_status}};
   if (arguments.empty() || arguments.front().starts_with('-')) return run_agent(arguments);
   const auto command = commands.find(arguments.front());
   if (command == commands.end()) {

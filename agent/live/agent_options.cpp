@@ -18,6 +18,7 @@ constexpr std::uint64_t reserved_descriptors = 128;
 constexpr std::uint64_t descriptors_per_loop = 4;
 
 constexpr const char* footer = R"(Other commands, each with its own --help:
+  tidemark status           Show what a running agent is doing, or one device
   tidemark replay FILE...   Run the same engine over files
   tidemark inspect FILE...  Show how files are read, and their disorder
   tidemark reconcile        Check results against an exact count
@@ -41,7 +42,7 @@ void add_listener_flags(FlagSet& flags, AgentOptions& options, Given& given) {
   };
   add("--http", "127.0.0.1:8470", "POST /v1/events", options.http);
   add("--tcp", "127.0.0.1:8471", "JSON lines", options.tcp);
-  add("--admin", "127.0.0.1:8472", "/healthz, /readyz and /status", options.admin);
+  add("--admin", "127.0.0.1:8472", "The page, /status, /metrics and the probes", options.admin);
   flags.add(
       "--max-body", "SIZE", "",
       "Of a request or TCP line, decompressed [16MiB, at most 1/32 of --max-memory]",
