@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from support.manual import PAGES, Page
-from support.program import run
+from support.program import REPOSITORY, run
 from support.sdks import MODULES
 from support.terminal import Terminal
 from support.waiting import wait_for
@@ -17,10 +17,6 @@ NOT_RUN = {
     "TIDEMARK_FIRST_SEED=": "it takes many minutes",
     "sudo ": "it needs root, and changes the host",
     "systemctl ": "it needs the installed service",
-    "journalctl ": "it needs the installed service",
-    "man ": "it needs the installed package",
-    "cmake ": "it builds the project",
-    "git ": "it needs the project's address",
 }
 # Commands in any other language would go untested.
 LANGUAGES = {"sh", "text", "json", "toml", "csv", "sql", "js", "yaml", "ini"}
@@ -31,7 +27,8 @@ ANY_NUMBER = {r"\d+(?:[.,]\d+)*": r"\d+(?:[.,]\d+)*"}
 
 
 def excuses(block):
-    return {start for start in NOT_RUN for command in block.commands if command.startswith(start)}
+    commands = re.split(r"[\n|;&(] *", block.text)
+    return {start for start in NOT_RUN for command in commands if command.startswith(start)}
 
 
 def runnable(page):
@@ -111,6 +108,16 @@ def test_wrong_output_is_noticed(tmp_path):
 def test_no_block_escapes_under_another_language():
     assert not [(page.name, block.text) for page in PAGES for block in page.blocks
                 if block.language not in LANGUAGES]
+
+
+def test_no_excuse_is_stale():
+    used = set().union(*(excuses(block) for page in PAGES for block in page.scripts))
+    assert used == NOT_RUN.keys()
+
+
+def test_the_readme_links_every_page():
+    linked = {link.partition("#")[0] for link in Page(REPOSITORY / "README.md").links}
+    assert {page.name for page in PAGES} - linked == {"README.md"}
 
 
 def test_links_and_anchors_resolve():
