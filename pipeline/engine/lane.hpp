@@ -53,11 +53,18 @@ class Lane {
     advance_clock(clock);
     auto upload_clock = batch.upload_clocks.begin();
     const Event* next_event = batch.events.data();
+    TextId device = 0;
     for (const Run& run : batch.runs) {
       if (run.opens_upload) {
-        finish_upload();
-        if (upload_clock != batch.upload_clocks.end()) advance_clock(*upload_clock++);
+        const Clock next = upload_clock != batch.upload_clocks.end() ? *upload_clock++ : Clock{};
+        if (run.device == device && !next.started()) {
+          for (QueryEngine& engine : engines_) engine.finish_upload_before_next_of_device();
+        } else {
+          finish_upload();
+          advance_clock(next);
+        }
       }
+      device = run.device;
       apply_run(run, std::span(next_event, run.events));
       next_event += run.events;
     }

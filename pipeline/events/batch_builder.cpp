@@ -5,8 +5,6 @@
 namespace tidemark {
 namespace {
 
-// After a batch of some size, room for a full one, which is then never grown or copied.
-constexpr std::size_t small_batch_events = 64;
 constexpr std::size_t full_batch_events = BlockRecycler<Event>::block_items;
 constexpr std::size_t most_buckets_kept = 16 * KiB;
 // Culprits are no part of a batch's size, so they must stay small.
@@ -65,8 +63,21 @@ void BatchBuilder::roll_back(const Mark& mark) {
 
 Batch BatchBuilder::take() {
   Batch full = std::exchange(batch_, {});
-  batch_.events.reserve(full.events.size() > small_batch_events ? full_batch_events
-                                                                : small_batch_events);
+  if (full.events.size() < full_batch_events / 2 && full.events.capacity() <= full_batch_events) {
+    // A block for each small batch would add up while they wait, so they leave with a copy.
+    batch_.events.assign(full.events.begin(), full.events.end());
+    batch_.events.swap(full.events);
+    batch_.events.clear();
+  }
+  batch_.events.reserve(full_batch_events);
+  // The next is likely to be much like it.
+  const auto reserve_alike = [](auto& fresh, const auto& last) {
+    fresh.reserve(std::min(last.size() + last.size() / 4, 64 * KiB / sizeof(last[0])));
+  };
+  reserve_alike(batch_.runs, full.runs);
+  reserve_alike(batch_.text_ends, full.text_ends);
+  reserve_alike(batch_.text_hashes, full.text_hashes);
+  reserve_alike(batch_.characters, full.characters);
   interned_.clear();
   if (interned_.bucket_count() > most_buckets_kept) interned_.rehash(0);
   return full;

@@ -24,13 +24,14 @@ class BatchBuilder {
 
   void begin_upload() { opens_upload_ = true; }
 
-  // Sets the device of the events that follow.
+  // Sets the device of the events that follow. One that comes back is stored again, which costs
+  // less than looking for each.
   void use_device(std::string_view device) {
     if (!batch_.runs.empty() && same_text(batch_.text(batch_.runs.back().device), device)) {
       if (!opens_upload_) return;
       begin_run(batch_.runs.back().device);
     } else {
-      begin_run(intern(device));
+      begin_run(append_text(HashedText::of(device)));
     }
     fields_.reset();
   }

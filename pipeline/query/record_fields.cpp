@@ -33,8 +33,9 @@ void RecordFields::use_lookup(std::shared_ptr<const LookupTable> table) {
 void RecordFields::begin_run(const Batch& batch, const Run& run) {
   if (run.continues) return;
   batch_ = &batch;
-  device_ = batch.hashed_text(run.device);
-  values_.back() = device_.text;
+  const std::string_view device = batch.text(run.device);
+  device_ = {device, batch.text_hashes[run.device]};
+  values_.back().emplace(device.data(), device.size());
   fields_ = no_fields;
   ++version_;
   if (lookup_ && !columns_.empty()) look_up_device();

@@ -12,13 +12,16 @@ constexpr std::uint64_t full_group_bytes = 512 * KiB;
 void Inlet::submit(Submission submission) {
   submission.credit = credits_.take(submission.batch.size_bytes() + bytes_per_batch);
   waiting_senders_ += submission.senders;
+  waiting_bytes_ += submission.batch.size_bytes();
   queue_.push_quietly(std::move(submission));
   if (has_gathered()) wake_sequencer();
 }
 
 std::optional<Submission> Inlet::pop() {
   auto submission = queue_.pop();
-  if (submission) waiting_senders_ -= submission->senders;
+  if (!submission) return std::nullopt;
+  waiting_senders_ -= submission->senders;
+  waiting_bytes_ -= submission->batch.size_bytes();
   return submission;
 }
 
@@ -33,7 +36,7 @@ void Inlet::gather(std::size_t senders, Steady::time_point deadline) {
 void Inlet::wait_until(Steady::time_point deadline) { queue_.doorbell.wait_until(deadline); }
 
 bool Inlet::has_gathered() const {
-  return waiting_senders_ >= wanted_senders_ || in_flight_bytes() >= full_group_bytes;
+  return waiting_senders_ >= wanted_senders_ || waiting_bytes_ >= full_group_bytes;
 }
 
 }  // namespace tidemark

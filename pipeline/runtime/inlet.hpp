@@ -66,6 +66,7 @@ class Inlet {
   Credits credits_;
   Queue<Submission> queue_;
   std::atomic<std::size_t> waiting_senders_ = 0;
+  std::atomic<std::size_t> waiting_bytes_ = 0;
   std::atomic<std::size_t> wanted_senders_ = 0;
 };
 

@@ -11,6 +11,10 @@ constexpr Duration tick_spacing = 100ms;
 // A sync costs as much as reading a thousand records. When several senders shared the last one,
 // the next waits this long at most for as many to come. A lone sender never waits.
 constexpr Duration longest_gathering = 2ms;
+// Waking a thread costs as much as counting a thousand readings. Under load the shards sleep this
+// long, unless so much is in flight.
+constexpr Duration shard_rest = 10ms;
+constexpr std::uint64_t worth_waking_bytes = 256 * KiB;
 constexpr Duration full_poll = 200ms;
 constexpr Duration checkpoint_retry = 2s;
 constexpr Duration longest_sleep = 1s;
@@ -71,6 +75,7 @@ void SequencerLoop::run() {
       if (caught_up && unacknowledged_.empty()) tick();
     }
     commit();
+    wake_shards();
     if (checkpoint_is_due()) begin_checkpoint();
     if (const auto senders = std::exchange(senders_at_work_, 0); senders > 1) {
       inlet_.gather(senders, Steady::now() + longest_gathering);
@@ -115,7 +120,6 @@ bool SequencerLoop::journal(Submission& submission) {
   }
   senders_at_work_ += submission.senders;
   unacknowledged_.push_back(std::move(submission.done));
-  if (settings_.fsync_interval > 0ms) entry.batch.events.shrink_to_fit();
   unsynced_.push_back({std::move(entry), std::move(submission.credit)});
   return true;
 }
@@ -134,17 +138,26 @@ void SequencerLoop::commit() {
   const bool sync_now =
       now_.uptime >= sync_at_ ||
       inlet_.in_flight_bytes() > std::min(largest_unsynced_bytes, settings_.in_flight_bytes / 2);
-  if (sync_now) sequencer_.sync();
+  if (sync_now) sync();
   senders_at_work_ = sync_now ? senders_at_work_ + inlet_.waiting_senders() : 0;
   for (const auto& done : std::exchange(unacknowledged_, {})) done(Hindrance::none);
-  if (sync_now) sync_and_dispatch();
 }
 
-void SequencerLoop::sync_and_dispatch() {
+// Results may rest only on what is on disk.
+void SequencerLoop::sync() {
   sequencer_.sync();
-  for (auto& [entry, credit] : unsynced_) shards_.dispatch(std::move(entry), std::move(credit));
+  for (auto& [entry, credit] : unsynced_) shards_.enqueue(std::move(entry), std::move(credit));
+  if (!unsynced_.empty()) wake_shards_at_ = shards_woken_at_ + shard_rest;
   unsynced_.clear();
   sync_at_ = forever;
+}
+
+void SequencerLoop::wake_shards() {
+  if (wake_shards_at_ == forever) return;
+  if (now_.uptime < wake_shards_at_ && inlet_.in_flight_bytes() < worth_waking_bytes) return;
+  shards_.wake();
+  shards_woken_at_ = now_.uptime;
+  wake_shards_at_ = forever;
 }
 
 bool SequencerLoop::checkpoint_is_due() const {
@@ -159,7 +172,7 @@ bool SequencerLoop::checkpoint_is_due() const {
 }
 
 void SequencerLoop::begin_checkpoint() {
-  sync_and_dispatch();
+  sync();
   if (signals_.checkpoint_failed.exchange(false))
     no_checkpoint_before_ = now_.uptime + checkpoint_retry;
   signals_.checkpoint_running = true;
@@ -200,8 +213,8 @@ void SequencerLoop::log_memory_pressure(const QueryStats& stats) {
 
 Steady::time_point SequencerLoop::next_deadline(Duration next_timer) const {
   const Duration timer_at = now_.uptime + (next_timer - sequencer_.elapsed(now_));
-  Duration deadline =
-      std::min({now_.uptime + longest_sleep, sync_at_, std::max(timer_at, next_tick_at_)});
+  Duration deadline = std::min(
+      {now_.uptime + longest_sleep, sync_at_, wake_shards_at_, std::max(timer_at, next_tick_at_)});
   if (checkpoint_at_ > now_.uptime) deadline = std::min(deadline, checkpoint_at_);
   if (full_) deadline = std::min(deadline, full_until_);
   return Steady::time_point{deadline};
@@ -212,7 +225,7 @@ void SequencerLoop::finish() {
   now_ = HostTime::now();
   journal_submissions();
   commit();
-  sync_and_dispatch();
+  sync();
   inlet_.lasting_hindrance = Hindrance::stopping;
   for (const Submission& submission : waiting_for_room_) submission.done(Hindrance::stopping);
   if (checkpoint_at_ != forever && !signals_.checkpoint_running) begin_checkpoint();

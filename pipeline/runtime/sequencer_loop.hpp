@@ -42,7 +42,8 @@ class SequencerLoop {
   bool journal(Submission& submission);
   void tick();
   void commit();
-  void sync_and_dispatch();
+  void sync();
+  void wake_shards();
   [[nodiscard]] bool checkpoint_is_due() const;
   void begin_checkpoint();
   void update_hindrance();
@@ -65,6 +66,8 @@ class SequencerLoop {
   std::size_t senders_at_work_ = 0;
 
   // These moments are uptimes.
+  Duration shards_woken_at_{};
+  Duration wake_shards_at_ = forever;
   Duration sync_at_ = forever;
   Duration next_tick_at_{};
   Duration checkpoint_at_ = forever;  // Set by the first entry since the last one.

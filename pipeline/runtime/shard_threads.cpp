@@ -17,10 +17,14 @@ ShardThreads::ShardThreads(ShardWorkers workers, Emit emit, std::function<void()
   }
 }
 
-void ShardThreads::dispatch(ShardInput input, Credits::Held credit) {
+void ShardThreads::enqueue(ShardInput input, Credits::Held credit) {
   const auto shared = std::make_shared<const Dispatched>(std::move(input), std::move(credit));
   ++dispatched_;
-  for (Lane& lane : lanes_) lane.queue.push(shared);
+  for (Lane& lane : lanes_) lane.queue.push_quietly(shared);
+}
+
+void ShardThreads::wake() {
+  for (Lane& lane : lanes_) lane.queue.doorbell.ring();
 }
 
 bool ShardThreads::caught_up() const {

@@ -19,7 +19,13 @@ class ShardThreads {
   ~ShardThreads() { finish(); }
 
   // From one thread. The credit goes back when the last shard is done with the input.
-  void dispatch(ShardInput input, Credits::Held credit = {});
+  void dispatch(ShardInput input, Credits::Held credit = {}) {
+    enqueue(std::move(input), std::move(credit));
+    wake();
+  }
+  // The same in two steps, so that many inputs cost one waking.
+  void enqueue(ShardInput input, Credits::Held credit);
+  void wake();
   [[nodiscard]] bool caught_up() const;
   // Waits until all that this thread dispatched is done.
   void finish();

@@ -11,7 +11,7 @@
 namespace tidemark {
 namespace {
 
-constexpr std::size_t staging_bytes = 256 * KiB;
+constexpr std::size_t staging_bytes = 1 * MiB;
 
 constexpr std::uint64_t whole_pages(std::uint64_t bytes) {
   return (bytes + page_bytes - 1) / page_bytes * page_bytes;
@@ -77,7 +77,7 @@ class UncachedFile final : public PosixFile {
     staged_ -= done;
   }
 
-  alignas(page_bytes) std::array<char, staging_bytes> staging_{};
+  alignas(page_bytes) std::array<char, staging_bytes> staging_;  // Takes memory only as used.
   std::uint64_t staged_at_ = 0;
   std::size_t staged_ = 0;
   std::uint64_t reserved_ = 0;

@@ -104,7 +104,7 @@ class GroupTable {
   [[nodiscard]] std::uint64_t windows() const { return windows_; }
   [[nodiscard]] std::uint64_t size_bytes() const { return bytes_ + names_.size_bytes(); }
 
-  // Counts up whenever a window may have moved, and the owner adds the end of each upload.
+  // Counts up whenever a window may have moved, been reported, or been passed by its watermark.
   std::uint64_t layout = 0;
   Shelves heard_once;
   Shelves returning;

@@ -28,6 +28,7 @@ void PaneSender::put_pane(Group& group, const WindowId& id, Window& window, Timi
   const bool was_sent_before = !state_.sink.put(pane);
   window.changed_at = forever;
   window.unreported = 0;
+  ++state_.table.layout;
   ++state_.counts.panes[timing];
 
   if (was_sent_before && state_.has_lost_state(group)) {

@@ -29,6 +29,9 @@ class QueryEngine {
   void finish_upload() {
     if (!entered_.empty() || fleet_was_heard_) send_panes_of_upload();
   }
+  // The same, where the same device's next upload follows at the same time, as on TCP. If nothing
+  // is due the device stays entered, and the rest is left to the end of that upload.
+  void finish_upload_before_next_of_device();
 
   // Sets how much memory it may use, which is at least its budget.
   void allow(std::uint64_t bytes) {
@@ -59,6 +62,7 @@ class QueryEngine {
   };
 
   // Uploads: query_engine.cpp.
+  Group* find_and_enter(HashedText id);
   void send_panes_of_upload();
   void send_change(const Counter::Change& change);
   void tidy(Group& group);

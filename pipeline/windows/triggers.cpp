@@ -80,6 +80,7 @@ void Triggers::flush(Group& group, Time through) {
 }
 
 void Triggers::measure(Group& group) {
+  ++state_.table.layout;
   group.first_end = never;
   group.next_end = group.slices ? next_window_in_slices(state_, group) : never;
   for (Series& series : group.series) {
