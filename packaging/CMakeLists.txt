@@ -19,7 +19,7 @@ install(FILES ${here}/zsh DESTINATION ${share}/zsh/site-functions RENAME _tidema
 install(FILES ${here}/fish DESTINATION ${share}/fish/vendor_completions.d RENAME tidemark.fish)
 install(FILES ${here}/tidemark.service DESTINATION lib/systemd/system)
 install(FILES systemd/tidemark.sysusers DESTINATION lib/sysusers.d RENAME tidemark.conf)
-install(DIRECTORY clickhouse grafana prometheus DESTINATION ${share}/tidemark OPTIONAL
+install(DIRECTORY clickhouse grafana prometheus DESTINATION ${share}/tidemark
         PATTERN *_test.* EXCLUDE)
 install(FILES ../CHANGELOG.md ../LICENSE ../README.md TYPE DOC)
 install(DIRECTORY ../docs TYPE DOC)

@@ -15,6 +15,7 @@ pytestmark = pytest.mark.skipif(SANITIZED or not (BUILD / "cmake_install.cmake")
                                 reason="needs the folder of a plain build")
 
 SHARED = ["bin/tidemark", "lib/sysusers.d/tidemark.conf", "share/tidemark/clickhouse/schema.sql",
+          "share/tidemark/grafana/dashboard.json", "share/tidemark/prometheus/alerts.yml",
           "share/bash-completion/completions/tidemark", "share/doc/tidemark/CHANGELOG.md",
           "share/fish/vendor_completions.d/tidemark.fish", "share/doc/tidemark/docs/install.md"]
 
