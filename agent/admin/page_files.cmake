@@ -1,6 +1,6 @@
 # Writes the page's files, and the system's Chart.js with its licence notice, as C++ strings.
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js NO_CMAKE_FIND_ROOT_PATH REQUIRED
-          DOC "The browser build of Chart.js 3 or 4")
+          DOC "The browser build of Chart.js 3")
 file(GLOB page_files CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/page/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page_files} ${CHART_JS})
 

@@ -7,7 +7,7 @@ import { byId, element, fill } from "./dom.js";
 import { clock, count, duration, MINUTE, offset, SECOND, shortened, YEAR } from "./format.js";
 import { bands, callouts } from "./overlays.js";
 
-const MOST_CALLOUTS = 5;
+const MOST_CALLOUTS = 7;
 const KINDS = { plain: "on time", warn: "backlog or drift", late: "late", bad: "wrong clock or over a limit" };
 
 // How far its furthest reading lies from the upload's arrival.
@@ -26,11 +26,13 @@ function toneOf(sample, odd) {
   return distance(sample) > odd ? "warn" : "plain";
 }
 
+// As a backlog is; a wrong clock moves all readings alike.
+const isSpread = (sample) => sample.newest - sample.oldest > distance(sample) / 4;
+
 function remark(sample) {
   const { arrival, oldest, newest, outcome } = sample;
   if (outcome === "late") return `a reading ${duration(arrival - oldest)} late`;
-  const isSpread = newest - oldest > distance(sample) / 4;
-  if (outcome === "accepted" && isSpread) return `backlog of ${duration(arrival - oldest)}`;
+  if (outcome === "accepted" && isSpread(sample)) return `backlog of ${duration(arrival - oldest)}`;
   return offset(newest > arrival ? newest - arrival : oldest - arrival);
 }
 
@@ -71,21 +73,23 @@ const staircase = (steps, tone, { point }) => ({
   pointHoverRadius: 0,
 });
 
-// The worst upload of each of the worst devices.
+// One label for each kind of trouble and each order of its size, however many devices have it.
 function outliers(samples, { point }) {
-  const worst = new Map();
+  const groups = new Map();
   for (const sample of samples.filter(({ tone }) => tone !== "plain")) {
-    const known = worst.get(sample.device);
+    const size = Math.floor(Math.log10(distance(sample) / (3 * SECOND)));
+    const kind = [sample.tone, size, isSpread(sample), sample.oldest > sample.arrival].join();
+    if (!groups.has(kind)) groups.set(kind, { worst: sample, devices: new Set() });
+    const group = groups.get(kind);
+    group.devices.add(sample.device);
     // Among near equals the first, so that a label stays in place.
-    if (!known || distance(sample) > 1.1 * distance(known)) worst.set(sample.device, sample);
+    if (distance(sample) > 1.1 * distance(group.worst)) group.worst = sample;
   }
-  const ranked = [...worst.values()].sort((left, right) => distance(right) - distance(left));
-  const ofTone = (tone) => ranked.filter((sample) => sample.tone === tone);
-  const picked = new Set([...Object.keys(KINDS).flatMap((tone) => ofTone(tone).slice(0, 1)), ...ranked]);
-  return [...picked].slice(0, MOST_CALLOUTS).map((sample) => {
-    const [from, to] = [sample.oldest, sample.newest].map((time) => point(sample.arrival, time).y);
-    const text = `${shortened(sample.device)}: ${remark(sample)}`;
-    return { x: sample.arrival, y: from + (to - from) / 5, tone: sample.tone, text };
+  const ranked = [...groups.values()].sort((left, right) => distance(right.worst) - distance(left.worst));
+  return ranked.slice(0, MOST_CALLOUTS).map(({ worst, devices }) => {
+    const [from, to] = [worst.oldest, worst.newest].map((time) => point(worst.arrival, time).y);
+    const text = `${shortened(worst.device)}${devices.size > 1 ? " and others" : ""}: ${remark(worst)}`;
+    return { x: worst.arrival, y: from + (to - from) / 5, tone: worst.tone, text };
   });
 }
 
