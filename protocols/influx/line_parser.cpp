@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
 
@@ -16,11 +17,19 @@ namespace {
 constexpr std::string_view measurement_stops = ", ";
 constexpr std::string_view key_stops = ", =";
 
-constexpr auto may_end_name = [] {
-  std::array<bool, 256> table{};
-  for (const unsigned char character : {',', ' ', '=', '\\', '\n'}) table[character] = true;
-  return table;
-}();
+// The next byte that is a comma or below it, as white space is, or one of `others`. It looks at
+// eight at a time: subtracting borrows into the top bit of the first byte that is too small.
+[[gnu::always_inline]] inline const char* find_punctuation(const char* at, auto... others) {
+  constexpr std::uint64_t each_byte = 0x0101'0101'0101'0101;
+  const auto below = [](std::uint64_t word, char limit) {
+    return (word - limit * each_byte) & ~word & 0x80 * each_byte;
+  };
+  for (std::uint64_t word = 0;; at += sizeof word) {
+    std::memcpy(&word, at, sizeof word);
+    const std::uint64_t found = (below(word, ',' + 1) | ... | below(word ^ others * each_byte, 1));
+    if (found != 0) return at + std::countr_zero(found) / 8;
+  }
+}
 
 bool is_blank(char character) { return character == ' ' || character == '\t' || character == '\r'; }
 bool ends_value(char character) {
@@ -33,8 +42,8 @@ const char* skip_blanks(const char* at) {
 }
 
 [[gnu::always_inline]] inline std::string_view scan_token(const char* at) {
-  const char* end = at;
-  while (!ends_value(*end)) ++end;
+  const char* end = find_punctuation(at);
+  while (!ends_value(*end)) end = find_punctuation(end + 1);
   return {at, end};
 }
 
@@ -59,7 +68,7 @@ void LineParser::begin_text(const char* end) {
   bool has_escape = false;
   const char* end = at;
   for (;; ++end) {
-    while (!may_end_name[static_cast<unsigned char>(*end)]) ++end;
+    end = find_punctuation(end, '=', '\\');
     if (is_stop(*end) || *end == '\n') break;
     if (*end == '\\' && is_stop(end[1])) {
       has_escape = true;
@@ -89,7 +98,8 @@ void LineParser::begin_text(const char* end) {
 [[gnu::always_inline]] inline const char* LineParser::parse_timestamp(const char* at) {
   line_.timestamp.text = {};
   if (*at == '\n') return at;
-  const auto* const end = static_cast<const char*>(std::memchr(at, '\n', end_ - at + 1));
+  const char* end = find_punctuation(at);
+  while (*end != '\n') end = find_punctuation(end + 1);
   std::string_view token(at, end);
   while (is_blank(token.back())) token.remove_suffix(1);
   Decimal number;

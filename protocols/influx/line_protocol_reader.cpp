@@ -120,7 +120,7 @@ void LineProtocolReader::fill_envelope(const Line& line) {
   filler_.keep(tag_set_, as_text(device));
 }
 
-void LineProtocolReader::fill_record(const Line& line) {
+[[gnu::always_inline]] inline void LineProtocolReader::fill_record(const Line& line) {
   filler_.begin(record_);
   record_.fields = line.fields.size();
   filler_.keep(measurement_, as_text(line.measurement));
