@@ -22,9 +22,10 @@ from workloads import WORKLOADS
 
 # Ids would otherwise be remembered for a week, within their share of memory.
 FLAGS = "--max-offline=5m", "--dedup=5m"
-GAUGES = "Resident MiB", "Disk MiB", "Descriptors", "Devices", "Windows"
-# The fleet is random, and so is what is under way at a given moment.
-TOLERANCE, SLACK = 0.05, 1
+# Each gauge may rise by this share or by its slack, as the fleet is random. The outbox is trimmed a
+# segment at a time, and may be full or empty when the journal peaks.
+TOLERANCE = 0.05
+SLACKS = {"Resident MiB": 1, "Disk MiB": 16, "Descriptors": 1, "Devices": 0, "Windows": 0}
 ROWS = 30
 WATCH_SECONDS = 10
 # A device that was last heard before this has had its windows sent as idle.
@@ -84,8 +85,8 @@ def require_flat(history: list[Gauges]) -> None:
     print_peaks("The last third", last)
     grown = [
         f"{gauge} from {before:.1f} to {after:.1f}"
-        for gauge, before, after in zip(GAUGES, peaks(middle), peaks(last))
-        if after > before + max(before * TOLERANCE, SLACK)
+        for gauge, before, after in zip(SLACKS, peaks(middle), peaks(last))
+        if after > before + max(before * TOLERANCE, SLACKS[gauge])
     ]
     if grown:
         raise BenchmarkError(f"not flat: {', '.join(grown)}")
@@ -100,7 +101,7 @@ def run(bench: Bench, options: argparse.Namespace) -> None:
         bench.tidemark(*FLAGS).start(site) as process,
     ):
         fleet = Fleet(site)
-        script.print_header("Peaks up to", *GAUGES)
+        script.print_header("Peaks up to", *SLACKS)
         history = soak(fleet, process, site, seconds)
         process.wait_until_quiet()
         share = process.cpu_seconds() / seconds
