@@ -42,7 +42,7 @@ void visit_ids(const GroupTable& table, std::string_view first, std::size_t coun
     for (const std::string* id : fetched) visit(*id);
     fetched.clear();
   };
-  table.go_round(first, count, [&](const Group& group) {
+  std::ignore = table.go_round(first, count, [&](const Group& group) {
     __builtin_prefetch(&group.id);
     fetched.push_back(&group.id);
     if (fetched.size() == fetched.capacity()) visit_fetched();

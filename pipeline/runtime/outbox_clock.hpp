@@ -39,7 +39,9 @@ class OutboxClock {
 
   // Joins the two marks that cover the least time, so that ages stay about right.
   void thin_out() {
-    const auto gap_after = [](auto mark) { return std::next(mark)->stored_at - mark->stored_at; };
+    const auto gap_after = [](const auto& mark) {
+      return std::next(mark)->stored_at - mark->stored_at;
+    };
     auto closest = marks_.begin();
     for (auto mark = marks_.begin(); std::next(mark, 2) != marks_.end(); ++mark) {
       if (gap_after(mark) + gap_after(mark + 1) < gap_after(closest) + gap_after(closest + 1))

@@ -85,7 +85,8 @@ class GroupTable {
 
   // Visits at most `count`, in no order but a fixed one, from the group `first` if there is one.
   // Returns the id of the next.
-  std::string_view go_round(std::string_view first, std::size_t count, const auto& visit) const {
+  [[nodiscard]] std::string_view go_round(std::string_view first, std::size_t count,
+                                          const auto& visit) const {
     auto next = groups_.find(HashedText::of(first));
     for (count = std::min(count, size()); count > 0; --count, ++next) {
       if (next == groups_.end()) next = groups_.begin();
