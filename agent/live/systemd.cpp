@@ -72,7 +72,9 @@ void Reporter::begin_stop() {
 
 void Reporter::report() {
   const auto period = watchdog_period();
-  if (pipeline_.is_making_progress()) {
+  // On slow flash, threads that all get somewhere may seldom do so between the same two reports.
+  const auto patience = std::chrono::ceil<Duration>(period.value_or(more_time) / 4);
+  if (pipeline_.is_making_progress(patience)) {
     last_progress_ = Steady::now();
     if (period) notify("WATCHDOG=1");
     if (is_stopping_) ask_for_more_time();

@@ -65,7 +65,7 @@ def report_threads(samples: dict[str, list[Sample]]) -> None:
 def run(bench: Bench, options: argparse.Namespace) -> None:
     script.print_header("M readings/s", "With one", "With two", "Gain")
     compare_cores(bench, options.rounds)
-    names = "batched", "million", "single"
+    names = "batched", "tcp", "million", "single"
     report_threads({name: compare_shards(bench, name, options.rounds) for name in names})
 
 

@@ -193,12 +193,12 @@ std::optional<Sightings> Pipeline::ask(
   });
 }
 
-bool Pipeline::is_making_progress() {
+bool Pipeline::is_making_progress(Duration patience) {
   if (inlet_.lasting_hindrance == Hindrance::recovering) return true;
   // Each must be asked every time, as each looks back to the last.
-  const bool sequencer_is_stuck = signals_.pulse.is_stuck(inlet_.waiting_senders() > 0);
-  const bool writer_is_stuck = writer_thread_.is_stuck();
-  const bool shard_is_stuck = shards_->is_stuck();
+  const bool sequencer_is_stuck = signals_.pulse.is_stuck(patience, inlet_.waiting_senders() > 0);
+  const bool writer_is_stuck = writer_thread_.is_stuck(patience);
+  const bool shard_is_stuck = shards_->is_stuck(patience);
   const bool shards_are_held = writer_thread_.has_lacked_room();
   return !sequencer_is_stuck && !writer_is_stuck && (!shard_is_stuck || shards_are_held);
 }

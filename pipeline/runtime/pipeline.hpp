@@ -59,9 +59,9 @@ class Pipeline {
   [[nodiscard]] PipelineStatus status();
   // From one thread, which it may hold up for a second. Nothing while it is recovering.
   std::optional<Sightings> ask(std::function<Sightings(Lookout&, const Clock& now)> question);
-  // From one thread. False if some thread has had work since the last call and has got nowhere,
-  // unless a full disk holds it back.
-  [[nodiscard]] bool is_making_progress();
+  // From one thread, often. False if some thread has had work for longer than `patience` and has
+  // got nowhere, unless a full disk holds it back.
+  [[nodiscard]] bool is_making_progress(Duration patience);
 
   // Sends it through the log. Throws std::invalid_argument if it is too large.
   void replace_lookup(std::shared_ptr<const LookupTable> table);

@@ -83,7 +83,9 @@ void SequencerLoop::run() {
     signals_.pulse.rest();
     inlet_.wait_until(next_deadline(stats.next_timer));
   }
+  signals_.pulse.beat();
   finish();
+  signals_.pulse.rest();
 }
 
 void SequencerLoop::reserve_for_checkpoint(const ShardStats& stats) {

@@ -64,9 +64,9 @@ Sightings ShardThreads::ask(const Question& question) {
   return all;
 }
 
-bool ShardThreads::is_stuck() {
+bool ShardThreads::is_stuck(Duration patience) {
   bool any = false;
-  for (Lane& lane : lanes_) any = lane.pulse.is_stuck(lane.done != dispatched_) || any;
+  for (Lane& lane : lanes_) any = lane.pulse.is_stuck(patience, lane.done != dispatched_) || any;
   return any;
 }
 

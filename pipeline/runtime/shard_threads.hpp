@@ -37,8 +37,8 @@ class ShardThreads {
   using Question = std::function<Sightings(Lookout&)>;
   Sightings ask(const Question& question);
 
-  // From one thread: whether some lane has had work since the last call, and has not moved.
-  [[nodiscard]] bool is_stuck();
+  // From one thread: whether some lane has had work for that long, and has not moved.
+  [[nodiscard]] bool is_stuck(Duration patience);
 
  private:
   struct Dispatched {

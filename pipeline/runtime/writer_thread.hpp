@@ -30,7 +30,7 @@ class WriterThread {
   [[nodiscard]] std::uint64_t waiting_lines(Stream stream) const { return streams_[stream].lines; }
 
   // For one thread. Each looks back to its last call.
-  [[nodiscard]] bool is_stuck() { return pulse_.is_stuck(); }
+  [[nodiscard]] bool is_stuck(Duration patience) { return pulse_.is_stuck(patience); }
   [[nodiscard]] bool has_lacked_room() { return has_lacked_room_.exchange(false) || lacks_room_; }
 
  private:

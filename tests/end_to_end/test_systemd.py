@@ -7,7 +7,7 @@ import socket
 import threading
 import time
 import uuid
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -69,8 +69,15 @@ def start_service(manager, start_agent):
 
 
 def threads(agent, name):
-    return [task for task in Path(f"/proc/{agent.process.pid}/task").iterdir()
-            if (task / "comm").read_text() == name + "\n"]
+    found = []
+    for task in Path(f"/proc/{agent.process.pid}/task").iterdir():
+        with suppress(FileNotFoundError, ProcessLookupError):  # It has just ended.
+            found += [task] * ((task / "comm").read_text() == name + "\n")
+    return found
+
+
+def a_shard(agent):
+    return wait_for(lambda: threads(agent, "shard"), "a shard to take its name")[-1]
 
 
 @contextmanager
@@ -136,7 +143,7 @@ def test_a_slow_stop_asks_for_more_time(manager, start_service, collector):
 def test_a_stuck_shard_starves_the_watchdog_until_it_moves(manager, start_service):
     agent = start_service("--shards", "2")
     manager.expect("STATUS=ready")
-    with frozen(threads(agent, "shard")[1]):
+    with frozen(a_shard(agent)):
         agent.upload(reading(0))
         manager.expect("STATUS=a thread has work and makes no progress")
         # As long as systemd would wait, twice over.
@@ -149,10 +156,12 @@ def test_a_stuck_shard_starves_the_watchdog_until_it_moves(manager, start_servic
 
 def test_a_stuck_stop_asks_for_no_more_time(manager, start_service):
     agent = start_service("--shards", "1")
-    with frozen(threads(agent, "shard")[0]):
+    manager.expect("STATUS=ready")
+    with frozen(a_shard(agent)):
         agent.upload(reading(0))
+        manager.expect("STATUS=a thread has work and makes no progress")
         agent.process.send_signal(signal.SIGTERM)
-        manager.expect("STOPPING=1", "STATUS=a thread has work and makes no progress")
+        manager.expect("STOPPING=1", MORE_TIME)
         time.sleep(2 * WATCHDOG_SECONDS)
         assert manager.unseen() == []
     assert agent.wait_for_exit() == 0

@@ -116,10 +116,11 @@ class ProgressTest : public testing::Test {
     gate.is_shut = true;
     send_invalid_records(1);
     wait_for([&] { return gate.holds_one.load(); });
-    std::ignore = pipeline.is_making_progress();
-    for (int look = 0; look < 3; ++look) EXPECT_FALSE(pipeline.is_making_progress());
+    std::ignore = pipeline.is_making_progress(0ms);
+    for (int look = 0; look < 3; ++look) EXPECT_FALSE(pipeline.is_making_progress(0ms));
+    EXPECT_TRUE(pipeline.is_making_progress(1h));
     gate.open();
-    wait_for([&] { return pipeline.is_making_progress(); });
+    wait_for([&] { return pipeline.is_making_progress(0ms); });
   }
 
   const std::filesystem::path path = testing::TempDir() + "tidemark-" + std::to_string(::getpid());
@@ -144,12 +145,12 @@ TEST_F(ProgressTest, RecoveringAndIdlingAreNotBeingStuck) {
   wait_for([&] { return folder.checkpoint.holds_one.load(); });
   EXPECT_EQ(pipeline.status().hindrance, Hindrance::recovering);
   EXPECT_FALSE(ask());
-  for (int look = 0; look < 3; ++look) EXPECT_TRUE(pipeline.is_making_progress());
+  for (int look = 0; look < 3; ++look) EXPECT_TRUE(pipeline.is_making_progress(0ms));
 
   folder.checkpoint.open();
   wait_for([&] { return pipeline.status().hindrance == Hindrance::none; });
   int in_a_row = 0;
-  wait_for([&] { return (in_a_row = pipeline.is_making_progress() ? in_a_row + 1 : 0) == 100; });
+  wait_for([&] { return (in_a_row = pipeline.is_making_progress(0ms) ? in_a_row + 1 : 0) == 100; });
 }
 
 TEST_F(ProgressTest, AShardThatAFullDiskHoldsUpIsNotStuckAndIsNotWaitedFor) {
@@ -160,7 +161,7 @@ TEST_F(ProgressTest, AShardThatAFullDiskHoldsUpIsNotStuckAndIsNotWaitedFor) {
   EXPECT_FALSE(ask().value_or(Sightings{}).is_complete);
   for (int look = 0; look < 3; ++look) {
     wait_for([&, before = folder.refusals.load()] { return folder.refusals > before + 1; });
-    EXPECT_TRUE(pipeline.is_making_progress());
+    EXPECT_TRUE(pipeline.is_making_progress(0ms));
     EXPECT_FALSE(ask().value_or(Sightings{}).is_complete);
   }
   folder.outbox_is_full = false;
