@@ -1,6 +1,6 @@
 #include "agent/files/batch_reader.hpp"
 
-#include "pipeline/log/sequencer.hpp"
+#include "pipeline/host_time.hpp"
 #include "protocols/net/read_buffer.hpp"
 
 namespace tidemark {

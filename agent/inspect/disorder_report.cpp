@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "agent/inspect/disorder.hpp"
-#include "agent/inspect/table.hpp"
+#include "agent/table.hpp"
 #include "pipeline/text.hpp"
 
 namespace tidemark {

@@ -5,7 +5,7 @@
 #include <bit>
 #include <memory>
 
-#include "agent/inspect/table.hpp"
+#include "agent/table.hpp"
 #include "protocols/json/scalar.hpp"
 #include "protocols/json/value_framer.hpp"
 

@@ -5,7 +5,7 @@
 #include <cctype>
 #include <span>
 
-#include "agent/inspect/table.hpp"
+#include "agent/table.hpp"
 #include "pipeline/text.hpp"
 
 namespace tidemark {

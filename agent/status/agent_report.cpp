@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "agent/inspect/table.hpp"
 #include "agent/status/reports.hpp"
 #include "agent/status/wording.hpp"
+#include "agent/table.hpp"
 #include "pipeline/text.hpp"
 
 namespace tidemark::status {

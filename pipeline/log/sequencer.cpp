@@ -2,12 +2,6 @@
 
 namespace tidemark {
 
-HostTime HostTime::now() {
-  using std::chrono::floor;
-  return {floor<Duration>(std::chrono::system_clock::now()),
-          floor<Duration>(std::chrono::steady_clock::now().time_since_epoch())};
-}
-
 void Sequencer::restore(const Rules& rules, const Clock& clock) {
   request_keys_ = {};
   lookup.reset();

@@ -1,22 +1,11 @@
 #pragma once
 
+#include "pipeline/host_time.hpp"
 #include "pipeline/log/messages.hpp"
 #include "pipeline/log/request_keys.hpp"
 #include "pipeline/storage/store.hpp"
 
 namespace tidemark {
-
-// The host's two clocks. `uptime` counts from anywhere, and never steps.
-struct HostTime {
-  Time wall;
-  Duration uptime;
-
-  static HostTime now();
-  // A host with no battery starts in the past, and stays there until it reaches a time server.
-  [[nodiscard]] bool wall_is_set() const {
-    return wall >= std::chrono::sys_days{std::chrono::year{2025} / 1 / 1};
-  }
-};
 
 // Puts uploads in order, gives them their time and writes them to the journal. One thread owns it.
 class Sequencer {

@@ -1,6 +1,6 @@
 #include "pipeline/runtime/forwarder_thread.hpp"
 
-#include "pipeline/log/sequencer.hpp"
+#include "pipeline/host_time.hpp"
 #include "pipeline/runtime/limited_log.hpp"
 
 namespace tidemark {

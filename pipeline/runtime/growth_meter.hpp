@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 #include <mutex>
 
-#include "pipeline/runtime/queue.hpp"
+#include "pipeline/host_time.hpp"
 
 namespace tidemark {
 

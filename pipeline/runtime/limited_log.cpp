@@ -2,6 +2,9 @@
 
 #include <spdlog/spdlog.h>
 
+#include <array>
+#include <utility>
+
 namespace tidemark {
 
 void LimitedLog::add(std::string_view topic, Level level, std::string line,

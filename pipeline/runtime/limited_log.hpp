@@ -8,7 +8,7 @@
 #include <mutex>
 #include <string>
 
-#include "pipeline/runtime/queue.hpp"
+#include "pipeline/host_time.hpp"
 
 namespace tidemark {
 

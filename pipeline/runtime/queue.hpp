@@ -3,14 +3,13 @@
 #include <concurrentqueue.h>
 
 #include <atomic>
-#include <chrono>
 #include <condition_variable>
 #include <mutex>
 #include <optional>
 
-namespace tidemark {
+#include "pipeline/host_time.hpp"
 
-using Steady = std::chrono::steady_clock;
+namespace tidemark {
 
 // Lets one thread sleep until another has news. Ringing takes no lock while that thread is awake.
 class Doorbell {

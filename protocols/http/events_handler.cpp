@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "pipeline/log/sequencer.hpp"
+#include "pipeline/host_time.hpp"
 #include "pipeline/text.hpp"
 #include "protocols/http/access.hpp"
 #include "protocols/influx/influx_api.hpp"

@@ -2,7 +2,7 @@
 
 #include "protocols/http/inflater.hpp"
 #include "protocols/influx/line_protocol_reader.hpp"
-#include "protocols/net/intake.hpp"
+#include "protocols/net/front_end.hpp"
 
 namespace tidemark {
 

@@ -5,7 +5,8 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <cstring>
 
-#include "protocols/json/json_reader.hpp"
+#include "pipeline/bytes.hpp"
+#include "protocols/json/padding.hpp"
 
 namespace tidemark {
 

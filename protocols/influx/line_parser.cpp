@@ -8,7 +8,8 @@
 #include <cmath>
 
 #include "pipeline/hash.hpp"
-#include "protocols/json/json_reader.hpp"
+#include "protocols/json/padding.hpp"
+#include "protocols/json/read_options.hpp"
 
 namespace tidemark {
 namespace {

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "protocols/json/json_reader.hpp"
+#include "pipeline/bytes.hpp"
+#include "protocols/json/padding.hpp"
 
 namespace tidemark {
 namespace {

@@ -2,15 +2,13 @@
 
 #include <memory>
 
+#include "protocols/json/padding.hpp"
 #include "protocols/json/record_decoder.hpp"
 #include "protocols/json/value_framer.hpp"
 
 namespace tidemark {
 
 class ValueParser;
-
-// The reader may look this far past the end of its text.
-inline constexpr std::size_t padding_bytes = 64;
 
 // Where a stream of values stands between two reads.
 struct StreamState {

@@ -1,6 +1,11 @@
 #include "protocols/mqtt/broker_connection.hpp"
 
-#include "protocols/json/json_reader.hpp"
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "pipeline/bytes.hpp"
+#include "protocols/json/padding.hpp"
 
 namespace tidemark::mqtt {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "pipeline/runtime/queue.hpp"
+#include "pipeline/host_time.hpp"
 #include "protocols/mqtt/packets.hpp"
 #include "protocols/net/client_stream.hpp"
 #include "protocols/net/url.hpp"

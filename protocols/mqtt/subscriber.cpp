@@ -3,7 +3,7 @@
 #include <future>
 
 #include "pipeline/delivery/backoff.hpp"
-#include "pipeline/log/sequencer.hpp"
+#include "pipeline/host_time.hpp"
 #include "pipeline/runtime/limited_log.hpp"
 
 namespace tidemark::mqtt {

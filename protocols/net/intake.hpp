@@ -1,7 +1,7 @@
 #pragma once
 
+#include "pipeline/events/batch_builder.hpp"
 #include "pipeline/runtime/inlet.hpp"
-#include "protocols/json/json_reader.hpp"
 #include "protocols/net/event_loop.hpp"
 
 namespace tidemark {
@@ -28,25 +28,6 @@ class Intake {
   const bool waits_for_room_;
   BatchBuilder builder_;
   std::vector<Waiter> waiters_;
-};
-
-// What the front ends of one loop share.
-struct FrontEnd {
-  FrontEnd(const ReadOptions& read_options, Inlet& inlet, Credits& shared_decoding)
-      : options(read_options),
-        decoding(shared_decoding),
-        counts(inlet.requests),
-        reader(read_options),
-        requests(loop, inlet, false),
-        streams(loop, inlet, true) {}
-
-  const ReadOptions& options;
-  Credits& decoding;
-  RequestCounts& counts;
-  EventLoop loop;
-  JsonReader reader;
-  Intake requests;
-  Intake streams;
 };
 
 }  // namespace tidemark

@@ -2,8 +2,7 @@
 
 #include <boost/intrusive/list.hpp>
 
-#include "pipeline/runtime/queue.hpp"
-#include "pipeline/time.hpp"
+#include "pipeline/host_time.hpp"
 
 namespace tidemark {
 

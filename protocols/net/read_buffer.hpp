@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <memory>
 #include <span>
 
+#include "pipeline/bytes.hpp"
 #include "pipeline/runtime/credits.hpp"
-#include "protocols/json/json_reader.hpp"
+#include "protocols/json/padding.hpp"
 
 namespace tidemark {
 

@@ -1,6 +1,6 @@
 #include "protocols/tcp/line_connection.hpp"
 
-#include "pipeline/log/sequencer.hpp"
+#include "pipeline/host_time.hpp"
 #include "protocols/json/receipt_json.hpp"
 #include "protocols/net/decoding_room.hpp"
 #include "protocols/security/token_table.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "protocols/net/connection.hpp"
-#include "protocols/net/intake.hpp"
+#include "protocols/net/front_end.hpp"
 
 namespace tidemark {
 

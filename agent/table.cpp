@@ -1,4 +1,4 @@
-#include "agent/inspect/table.hpp"
+#include "agent/table.hpp"
 
 #include <fmt/format.h>
 
