@@ -7,10 +7,11 @@
 #include <algorithm>
 #include <array>
 #include <climits>
+#include <cstdlib>
 #include <fstream>
 #include <vector>
 
-#include "protocols/json/scalar.hpp"
+#include "pipeline/text.hpp"
 
 namespace tidemark {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "pipeline/expression/characters.hpp"
+#include "pipeline/characters.hpp"
 #include "pipeline/text.hpp"
 
 namespace tidemark {
@@ -16,8 +16,8 @@ void print_table(std::string_view heading, std::vector<Row> rows, std::size_t mo
   std::vector<std::ptrdiff_t> widths(rows.front().size());
   for (const Row& row : rows) {
     for (std::size_t column = 0; column < row.size(); ++column) {
-      widths[column] = std::max(widths[column],
-                                std::ranges::count_if(row[column], expression::starts_character));
+      widths[column] =
+          std::max(widths[column], std::ranges::count_if(row[column], starts_character));
     }
   }
   fmt::print("\n{}\n", heading);

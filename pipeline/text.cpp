@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/locale/encoding_utf.hpp>
 #include <cctype>
 
 #include "pipeline/bytes.hpp"
@@ -45,6 +46,11 @@ std::string printable(std::string text) {
       text.replace(--at, 2, " ");
   }
   return text;
+}
+
+std::string valid_prefix(std::string_view text, std::size_t most_bytes) {
+  text = text.substr(0, most_bytes);
+  return boost::locale::conv::utf_to_utf<char>(text.begin(), text.end());
 }
 
 }  // namespace tidemark

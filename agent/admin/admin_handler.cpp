@@ -1,8 +1,7 @@
 #include "agent/admin/admin_handler.hpp"
 
-#include <charconv>
-
 #include "agent/admin/page_files.hpp"
+#include "pipeline/number_in.hpp"
 
 namespace tidemark {
 namespace {
@@ -11,10 +10,9 @@ constexpr std::string_view prometheus_text = "text/plain; version=0.0.4; charset
 
 std::optional<Time> parse_since(std::string_view text) {
   if (text.empty()) return long_ago;
-  std::int64_t milliseconds = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), milliseconds);
-  if (error != std::errc{} || end != text.end()) return std::nullopt;
-  return Time{Duration{milliseconds}};
+  const auto milliseconds = number_in<std::int64_t>(text);
+  if (!milliseconds) return std::nullopt;
+  return Time{Duration{*milliseconds}};
 }
 
 Response ask_about_devices(Observer& observer, const Request& request) {

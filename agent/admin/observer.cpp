@@ -1,6 +1,7 @@
 #include "agent/admin/observer.hpp"
 
 #include "agent/admin/snapshot.hpp"
+#include "pipeline/text.hpp"
 
 namespace tidemark {
 namespace {

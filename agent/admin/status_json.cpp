@@ -1,6 +1,6 @@
 #include "agent/admin/json_document.hpp"
 #include "agent/admin/snapshot.hpp"
-#include "protocols/json/scalar.hpp"
+#include "pipeline/text.hpp"
 
 namespace tidemark {
 namespace {

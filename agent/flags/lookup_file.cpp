@@ -9,7 +9,6 @@
 #include "agent/flags/lookup_header.hpp"
 #include "agent/flags/text_file.hpp"
 #include "pipeline/text.hpp"
-#include "protocols/json/scalar.hpp"
 
 namespace tidemark {
 namespace {

@@ -27,7 +27,7 @@ std::string read_text_file(const std::filesystem::path& path, std::uint64_t most
       follows_return = byte == '\r';
     }
   }
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   if (text.find('\0') != std::string::npos) {
     throw std::runtime_error(path.string() +
                              " is not plain text, or is UTF-16 with no byte-order mark; save it "

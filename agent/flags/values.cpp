@@ -7,9 +7,9 @@
 #include <cmath>
 #include <map>
 
+#include "pipeline/number_in.hpp"
 #include "pipeline/text.hpp"
 #include "protocols/json/read_options.hpp"
-#include "protocols/json/scalar.hpp"
 
 namespace tidemark {
 namespace {
@@ -77,13 +77,11 @@ std::uint64_t parse_size(const std::string& text, std::uint64_t least, std::uint
 }
 
 std::uint64_t parse_count(const std::string& text, std::uint64_t least, std::uint64_t most) {
-  std::uint64_t count = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stopped, error] = std::from_chars(text.data(), end, count);
-  if (error != std::errc{} || stopped != end || count < least || count > most) {
+  const auto count = number_in<std::uint64_t>(text);
+  if (!count || *count < least || *count > most) {
     refuse(text, fmt::format("is not a whole number from {} to {}", least, most));
   }
-  return count;
+  return *count;
 }
 
 double parse_share(const std::string& text) {

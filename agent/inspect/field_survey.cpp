@@ -6,7 +6,8 @@
 #include <memory>
 
 #include "agent/table.hpp"
-#include "protocols/json/scalar.hpp"
+#include "pipeline/text.hpp"
+#include "protocols/json/characters.hpp"
 #include "protocols/json/value_framer.hpp"
 
 namespace tidemark {
@@ -29,8 +30,7 @@ class Splitter {
     const auto lines =
         std::string_view(text_).substr(0, is_last ? text_.size() : text_.rfind('\n') + 1);
     std::size_t at = 0;
-    while ((at = std::min(lines.find_first_not_of(" \t\r\n\xEF\xBB\xBF", at), lines.size())) <
-           lines.size()) {
+    while ((at = skip_space(lines, at)) < lines.size()) {
       const auto size = framer_.find_end(lines.substr(at), 0, is_last);
       if (!size) break;
       visit(lines.substr(at, *size));

@@ -2,8 +2,7 @@
 
 #include <simdjson.h>
 
-#include <boost/algorithm/string/predicate.hpp>
-
+#include "pipeline/query/field_value.hpp"
 #include "protocols/json/characters.hpp"
 #include "protocols/json/number.hpp"
 
@@ -11,22 +10,21 @@ namespace tidemark {
 namespace {
 
 using simdjson::ondemand::json_type;
-using Value = simdjson::ondemand::value;
+using Json = simdjson::ondemand::value;
 using Visit = std::function<bool(const Leaves&, bool)>;
 
 bool reads_as_number(std::string_view text) {
   const simdjson::padded_string padded(text);
-  const auto is = [&](std::string_view word) { return boost::iequals(text, word); };
-  return Decimal().scan(padded) || is("on") || is("off") || is("true") || is("false");
+  return Decimal().scan(padded) || switch_position(text).has_value();
 }
 
 class Walk {
  public:
   Walk(const FieldRoles& roles, const Visit& visit) : roles_(roles), visit_(visit) {}
 
-  void top_level(Value value) {
+  void top_level(Json value) {
     if (value.type() == json_type::object) return record(value, true);
-    for (Value element : value.get_array()) {
+    for (Json element : value.get_array()) {
       if (element.type() == json_type::object) record(element, true);
     }
   }
@@ -38,14 +36,14 @@ class Walk {
     Leaves leaves;
   };
 
-  void record(Value value, bool may_be_envelope) {
+  void record(Json value, bool may_be_envelope) {
     if (!is_wanted_) return;
     Object object{may_be_envelope};
     add(value, {}, 0, object);
     is_wanted_ = visit_(object.leaves, object.is_envelope);
   }
 
-  void add(Value value, Leaf leaf, int depth, Object& to) {
+  void add(Json value, Leaf leaf, int depth, Object& to) {
     if (depth > most_nesting_levels || to.leaves.size() > most_fields_per_record ||
         leaf.path.size() > longest_name_bytes) {
       return;
@@ -65,7 +63,7 @@ class Walk {
       const bool holds_records =
           to.may_be_envelope && (leaf.slots & roles_.slots_of(Role::records)) != 0;
       std::size_t position = 0;
-      for (Value element : value.get_array()) {
+      for (Json element : value.get_array()) {
         if (holds_records && element.type() == json_type::object) {
           if (!std::exchange(to.is_envelope, true)) to.leaves.push_back(with_text(leaf, "[...]"));
           record(element, false);

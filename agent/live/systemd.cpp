@@ -7,7 +7,6 @@
 #include <condition_variable>
 
 #include "pipeline/text.hpp"
-#include "protocols/json/scalar.hpp"
 
 namespace tidemark::systemd {
 namespace {

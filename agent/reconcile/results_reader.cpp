@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 #include <simdjson.h>
 
-#include <charconv>
-
 #include "agent/files/open_text.hpp"
 #include "pipeline/events/packed_fields.hpp"
+#include "pipeline/number_in.hpp"
 #include "pipeline/sketch/hyper_log_log.hpp"
 #include "pipeline/text.hpp"
 
@@ -68,10 +67,9 @@ Sketches::Distinct read_distinct(Json sketch) {
   }
   for (auto rest = field<std::string_view>(sketch, "hashes"); !rest.empty();
        rest.remove_prefix(digits)) {
-    const char* const end = rest.data() + std::min(digits, rest.size());
-    const auto parsed = std::from_chars(rest.data(), end, distinct.hashes.emplace_back(), 16);
-    if (rest.size() < digits || parsed.ptr != end)
-      throw std::invalid_argument("a hash is not 16 digits");
+    const auto hash = number_in<std::uint64_t>(rest.substr(0, digits), 16);
+    if (rest.size() < digits || !hash) throw std::invalid_argument("a hash is not 16 digits");
+    distinct.hashes.push_back(*hash);
   }
   return distinct;
 }
@@ -137,7 +135,7 @@ class ResultsReader {
     std::string first_error;
     for_each_line(path, [&](std::string_view line) {
       ++number;
-      if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
+      if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
       if (line.find_first_not_of(" \t\r") == std::string_view::npos) return;
       try {
         read_line(line);

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <compare>
 
-#include "pipeline/expression/characters.hpp"
+#include "pipeline/characters.hpp"
 #include "pipeline/expression/operand.hpp"
 
 namespace tidemark::expression {

@@ -6,6 +6,7 @@
 #include "pipeline/bytes.hpp"
 #include "pipeline/expression/tokens.hpp"
 #include "pipeline/expression/tree.hpp"
+#include "pipeline/number_in.hpp"
 
 namespace tidemark::expression {
 namespace {

@@ -2,7 +2,7 @@
 #include <charconv>
 #include <cstring>
 
-#include "pipeline/expression/characters.hpp"
+#include "pipeline/characters.hpp"
 #include "pipeline/expression/operand.hpp"
 
 namespace tidemark::expression {

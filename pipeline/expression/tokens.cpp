@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cmath>
 
-#include "pipeline/expression/characters.hpp"
+#include "pipeline/characters.hpp"
+#include "pipeline/number_in.hpp"
 #include "pipeline/text.hpp"
 
 namespace tidemark::expression {
@@ -107,14 +106,6 @@ std::vector<Token> tokenize(std::string_view source) {
   std::vector<Token> tokens{tokenizer.next()};
   while (tokens.back().kind != Token::Kind::end) tokens.push_back(tokenizer.next());
   return tokens;
-}
-
-std::optional<double> number_in(std::string_view text) {
-  double number = 0;
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  if (error != std::errc{} || stop != end || !std::isfinite(number)) return std::nullopt;
-  return number;
 }
 
 std::invalid_argument error_in(std::string_view source, std::size_t column, std::string_view what) {

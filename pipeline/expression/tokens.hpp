@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -22,9 +21,6 @@ struct Token {
 
 // The last token is the end. Throws std::invalid_argument.
 std::vector<Token> tokenize(std::string_view source);
-
-// The number that all of the text spells, if it is finite.
-std::optional<double> number_in(std::string_view text);
 
 // One line, which quotes the source from that column on.
 std::invalid_argument error_in(std::string_view source, std::size_t column, std::string_view what);

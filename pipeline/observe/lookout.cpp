@@ -2,6 +2,8 @@
 
 #include <boost/container/static_vector.hpp>
 
+#include "pipeline/characters.hpp"
+
 namespace tidemark {
 namespace {
 
@@ -26,12 +28,8 @@ std::size_t place_of_leading_query(const Rules& rules) {
   return std::ranges::min_element(rules.queries, {}, rank) - rules.queries.begin();
 }
 
-char lower(char letter) {
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter | ' ') : letter;
-}
-
 bool contains_in_any_case(std::string_view text, std::string_view part) {
-  return part.empty() || !std::ranges::search(text, part, {}, lower, lower).empty();
+  return part.empty() || !std::ranges::search(text, part, {}, lower_case, lower_case).empty();
 }
 
 // Groups lie all over memory. Fetching many before any is read lets the waits overlap.

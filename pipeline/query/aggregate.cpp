@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/trim.hpp>
-#include <charconv>
 #include <cmath>
 #include <map>
 #include <optional>
+
+#include "pipeline/number_in.hpp"
 
 namespace tidemark {
 namespace {
@@ -53,11 +54,8 @@ const std::map<std::string_view, Aggregates::Formula>& named_formulas() {
 
 std::optional<double> parse_percentile(std::string_view name) {
   if (!name.starts_with('p')) return std::nullopt;
-  double percent = 0;
-  const auto [end, error] =
-      std::from_chars(name.begin() + 1, name.end(), percent, std::chars_format::fixed);
-  const bool is_valid = error == std::errc{} && end == name.end() && percent >= 0 && percent <= 100;
-  return is_valid ? std::optional(percent) : std::nullopt;
+  const auto percent = number_in(name.substr(1), std::chars_format::fixed);
+  return percent && *percent >= 0 && *percent <= 100 ? percent : std::nullopt;
 }
 
 // Empty for any other aggregate.

@@ -2,11 +2,11 @@
 
 #include <strings.h>
 
-#include <charconv>
 #include <cmath>
 
 #include "pipeline/events/packed_fields.hpp"
 #include "pipeline/expression/expression.hpp"
+#include "pipeline/number_in.hpp"
 
 namespace tidemark {
 
@@ -23,10 +23,8 @@ inline std::optional<double> switch_position(std::string_view text) {
 // A field as an expression sees it: text, and also a number if it reads as one.
 inline Value value_of(const FieldText& field) {
   if (!field) return {};
-  double number = 0;
-  const auto [end, error] = std::from_chars(field->begin(), field->end(), number);
-  const bool is_number = error == std::errc{} && end == field->end() && std::isfinite(number);
-  return {field, is_number ? number : switch_position(*field).value_or(NAN)};
+  const auto number = number_in(*field);
+  return {field, number ? *number : switch_position(*field).value_or(NAN)};
 }
 
 }  // namespace tidemark

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "pipeline/text.hpp"
+
 namespace tidemark {
 namespace {
 
@@ -20,8 +22,8 @@ std::string decode_base64(std::string_view text) {
 
 // The token is both as `user:password`, or either alone: Segment sends it as the user.
 std::shared_ptr<const Credential> find_pair(std::string_view pair, const TokenTable& tokens) {
-  const std::string_view user = pair.substr(0, pair.find(':'));
-  const std::string_view password = pair.substr(std::min(user.size() + 1, pair.size()));
+  std::string_view password = pair;
+  const std::string_view user = take_until(':', password);
   std::shared_ptr<const Credential> found;
   // All are tried, so that the time does not tell which one matched.
   for (const std::string_view candidate : {user, password, pair}) {

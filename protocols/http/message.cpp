@@ -1,6 +1,6 @@
 #include "protocols/http/message.hpp"
 
-#include <fmt/compile.h>
+#include <fmt/format.h>
 
 #include <boost/beast/http/status.hpp>
 #include <boost/url/decode_view.hpp>
@@ -13,8 +13,7 @@ namespace tidemark {
 
 std::optional<std::string> find_parameter(std::string_view query, std::string_view name) {
   while (!query.empty()) {
-    const std::string_view pair = query.substr(0, query.find('&'));
-    query.remove_prefix(std::min(pair.size() + 1, query.size()));
+    const std::string_view pair = take_until('&', query);
     if (!pair.starts_with(name) || !pair.substr(name.size()).starts_with('=')) continue;
     const auto value = boost::urls::make_pct_string_view(pair.substr(name.size() + 1));
     if (!value) return std::nullopt;

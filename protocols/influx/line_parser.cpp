@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
-#include <cmath>
 
 #include "pipeline/hash.hpp"
+#include "pipeline/number_in.hpp"
 #include "protocols/json/padding.hpp"
 #include "protocols/json/read_options.hpp"
 
@@ -46,11 +45,6 @@ const char* skip_blanks(const char* at) {
   const char* end = find_punctuation(at);
   while (!ends_value(*end)) end = find_punctuation(end + 1);
   return {at, end};
-}
-
-bool read_whole(std::string_view text, double& number) {
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end();
 }
 
 }  // namespace
@@ -195,12 +189,11 @@ bool LineParser::parse_rare_value(std::string_view token, Scalar& value) {
   }
   const bool is_marked =
       token.ends_with('i') && token.find_first_of(".eE") == std::string_view::npos;
-  double number = 0;
-  if (!read_whole(token.substr(0, token.size() - (is_marked ? 1 : 0)), number) ||
-      !std::isfinite(number)) {
+  const auto number = number_in(token.substr(0, token.size() - (is_marked ? 1 : 0)));
+  if (!number) {
     return fail(token, "is not a finite number, a boolean or a string in quotes") != nullptr;
   }
-  const std::string_view digits = unescape(fmt::to_string(number), "");
+  const std::string_view digits = unescape(fmt::to_string(*number), "");
   value = {.text = digits, .type = Scalar::Type::number};
   return value.number.scan(digits);
 }

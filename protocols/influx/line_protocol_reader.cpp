@@ -5,10 +5,10 @@
 
 #include <map>
 
+#include "pipeline/text.hpp"
+
 namespace tidemark {
 namespace {
-
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 ReadOptions for_lines(ReadOptions options) {
   // No key can have this name, so only the reader fills these slots.

@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "pipeline/text.hpp"
+
 namespace tidemark {
 
 constexpr bool is_json_space(char character) {
@@ -10,6 +12,20 @@ constexpr bool is_json_space(char character) {
 }
 constexpr bool is_opener(char character) { return character == '{' || character == '['; }
 constexpr bool is_closer(char character) { return character == '}' || character == ']'; }
+
+// A byte-order mark counts as white space: files that are joined each bring their own.
+constexpr std::size_t skip_space(std::string_view text, std::size_t at) {
+  while (at < text.size()) {
+    if (is_json_space(text[at])) {
+      ++at;
+    } else if (text.substr(at).starts_with(byte_order_mark)) {
+      at += byte_order_mark.size();
+    } else {
+      break;
+    }
+  }
+  return at;
+}
 
 constexpr std::string_view trim_end(std::string_view text) {
   while (!text.empty() && is_json_space(text.back())) text.remove_suffix(1);

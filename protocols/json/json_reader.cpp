@@ -15,22 +15,6 @@ constexpr std::size_t window_after_error_bytes = 1 * KiB;
 // Lines that an unclosed value has held back could otherwise make one huge batch.
 constexpr std::size_t stream_step_bytes = 1 * MiB;
 
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
-// A byte-order mark counts as white space: files that are joined each bring their own.
-std::size_t skip_space(std::string_view text, std::size_t at) {
-  while (at < text.size()) {
-    if (is_json_space(text[at])) {
-      ++at;
-    } else if (text.substr(at).starts_with(byte_order_mark)) {
-      at += byte_order_mark.size();
-    } else {
-      break;
-    }
-  }
-  return at;
-}
-
 std::size_t indent_at(std::string_view text, std::size_t at) {
   std::size_t begin = at;
   while (begin > 0 && (text[begin - 1] == ' ' || text[begin - 1] == '\t')) --begin;

@@ -1,6 +1,6 @@
 #include "protocols/json/scalar.hpp"
 
-#include <boost/locale/encoding_utf.hpp>
+#include "pipeline/text.hpp"
 
 namespace tidemark {
 
@@ -10,11 +10,6 @@ std::string Scalar::show() const {
   const std::string shown =
       valid_prefix(text, most_shown) + (text.size() > most_shown ? "..." : "");
   return type == Type::text ? '"' + shown + '"' : shown;
-}
-
-std::string valid_prefix(std::string_view text, std::size_t most_bytes) {
-  text = text.substr(0, most_bytes);
-  return boost::locale::conv::utf_to_utf<char>(text.begin(), text.end());
 }
 
 }  // namespace tidemark

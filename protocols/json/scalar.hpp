@@ -20,7 +20,4 @@ struct Scalar {
   [[nodiscard]] std::string show() const;
 };
 
-// At most `most_bytes` of the text, less any bytes that are not UTF-8.
-std::string valid_prefix(std::string_view text, std::size_t most_bytes);
-
 }  // namespace tidemark

@@ -1,5 +1,7 @@
 #include "protocols/json/timestamp.hpp"
 
+#include "pipeline/characters.hpp"
+
 namespace tidemark {
 namespace {
 
@@ -38,7 +40,7 @@ class Cursor {
   [[nodiscard]] bool failed() const { return failed_; }
 
  private:
-  [[nodiscard]] bool at_digit() const { return !at_end() && rest_[0] >= '0' && rest_[0] <= '9'; }
+  [[nodiscard]] bool at_digit() const { return !at_end() && is_digit(rest_[0]); }
   char next() {
     const char character = rest_.front();
     rest_.remove_prefix(1);

@@ -3,7 +3,6 @@
 #include <simdjson.h>
 
 #include "pipeline/text.hpp"
-#include "protocols/json/scalar.hpp"
 #include "protocols/net/decoding_room.hpp"
 
 namespace tidemark::mqtt {

@@ -5,7 +5,6 @@
 
 #include "pipeline/bytes.hpp"
 #include "pipeline/text.hpp"
-#include "protocols/json/scalar.hpp"
 
 namespace tidemark::mqtt {
 namespace {

@@ -7,6 +7,8 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/tokenizer.hpp>
 
+#include "pipeline/text.hpp"
+
 namespace tidemark {
 namespace {
 
@@ -58,8 +60,7 @@ std::string_view without_comment(std::string_view line) {
 
 TokenTable::TokenTable(std::string_view text) {
   for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    const std::string_view line = take_until('\n', text);
     try {
       add(trim(without_comment(line)));
     } catch (const std::invalid_argument& error) {

@@ -2,7 +2,6 @@
 
 #include "pipeline/text.hpp"
 #include "protocols/json/characters.hpp"
-#include "protocols/json/scalar.hpp"
 #include "protocols/upstream/destinations.hpp"
 #include "protocols/upstream/secrets.hpp"
 

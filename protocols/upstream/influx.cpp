@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "pipeline/hash.hpp"
+#include "pipeline/text.hpp"
 #include "protocols/upstream/point_writer.hpp"
 #include "protocols/upstream/result_line.hpp"
 
@@ -32,11 +33,7 @@ class LineProtocol final : public Destination {
 
   Outcome send(std::string_view lines, std::string_view idempotency_key) override {
     points_.clear();
-    while (!lines.empty()) {
-      const std::string_view json = lines.substr(0, lines.find('\n'));
-      write_point(json);
-      lines.remove_prefix(std::min(json.size() + 1, lines.size()));
-    }
+    while (!lines.empty()) write_point(take_until('\n', lines));
     return destination_->send(points_.view(), idempotency_key);
   }
 

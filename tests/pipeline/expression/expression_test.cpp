@@ -5,7 +5,7 @@
 #include <cmath>
 #include <map>
 
-#include "pipeline/expression/tokens.hpp"
+#include "pipeline/number_in.hpp"
 #include "tests/support/random.hpp"
 
 namespace tidemark {
@@ -15,7 +15,7 @@ using testing::HasSubstr;
 using Values = std::map<std::string, Value>;
 using Texts = std::initializer_list<const char*>;
 
-Value field(std::string_view text) { return {text, expression::number_in(text).value_or(NAN)}; }
+Value field(std::string_view text) { return {text, number_in(text).value_or(NAN)}; }
 Value number(double value) { return {.number = value}; }
 Value at_least(double value) { return {.number = value, .may_grow = true}; }
 

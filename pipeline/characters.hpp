@@ -3,7 +3,7 @@
 #include <string_view>
 
 // Text is UTF-8, and only ASCII letters have a case, whatever the locale.
-namespace tidemark::expression {
+namespace tidemark {
 
 constexpr bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 
@@ -21,4 +21,4 @@ constexpr std::string_view without_characters(std::string_view text, std::size_t
   return text;
 }
 
-}  // namespace tidemark::expression
+}  // namespace tidemark
