@@ -54,7 +54,7 @@ std::optional<Response> AdminGuard::refuse(Request& request, const TokenTable* t
                            "the Host header is not this agent's; use its IP address or localhost, "
                            "or serve --admin off loopback with --token-file");
   }
-  if (!request.origin.empty() && !request.origin.ends_with("://" + request.host))
+  if (!request.origin.empty() && !request.origin_is_host())
     return Response::error(403, "this request comes from a web page of another origin");
   if (tokens != nullptr) {
     if (auto refusal = check_token(request, *tokens)) return refusal;

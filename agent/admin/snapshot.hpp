@@ -22,8 +22,6 @@ struct Snapshot : PipelineStatus {
   ProcessUsage process;
 };
 
-inline constexpr PerStream<std::string_view> stream_names{{"results", "side"}};
-
 std::string status_json(const Snapshot& of);
 // In Prometheus' text format.
 std::string metrics_text(const Snapshot& of);

@@ -66,6 +66,13 @@ void FlagSet::add_repeated(const std::string& flag, const std::string& value_nam
   flags_.back().is_repeated = true;
 }
 
+void FlagSet::add_file(const std::string& flag, const std::string& help, std::string& path) {
+  add(flag, "FILE", "", help, [&path](const std::string& text) {
+    if (text.empty()) throw std::invalid_argument("the path is empty");
+    path = text;
+  });
+}
+
 void FlagSet::add_switch(const std::string& flag, const std::string& help, bool& value) {
   add_switch(flag, help, [&value](const std::string& text) { value = parse_switch(text); });
 }
@@ -206,16 +213,15 @@ std::string FlagSet::help_as_json() const {
   JsonWriter json;
   json.raw(R"({"version":")" TIDEMARK_VERSION R"(","description":)").text(app_->get_description());
   json.raw(R"(,"footer":)").text(app_->get_footer()).raw(R"(,"flags":[)");
-  std::string_view separator;
   for (const CLI::Option* option : std::as_const(*app_).get_options()) {
     const FlagDescription flag = describe(*option);
     if (flag.group.empty()) continue;
-    json.raw(std::exchange(separator, ",")).raw(R"({"name":)").text(option->get_name());
+    json.next_element().raw(R"({"name":)").text(option->get_name());
     json.raw(R"(,"group":)").text(flag.group).raw(R"(,"value":)").text(flag.value_name);
     json.raw(R"(,"help":)").text(flag.help).raw(R"(,"default":)").text(flag.default_text);
     json.raw(R"(,"repeated":)").raw(flag.is_repeated ? "true}" : "false}");
   }
-  return std::string(json.raw("]}").view());
+  return json.raw("]}").str();
 }
 
 Layer FlagSet::layer_of(const std::string& flag) const {

@@ -48,6 +48,8 @@ class FlagSet {
   // `parse` is called for each time that the flag is given, or each item of its list in a file.
   void add_repeated(const std::string& flag, const std::string& value_name, const std::string& help,
                     const Parser& parse);
+  // Refuses an empty path, as from an unset variable, which must not turn a check off.
+  void add_file(const std::string& flag, const std::string& help, std::string& path);
   void add_switch(const std::string& flag, const std::string& help, bool& value);
   void add_switch(const std::string& flag, const std::string& help, const Parser& parse);
   // A switch that changes what the command does, and so is no key of a file.

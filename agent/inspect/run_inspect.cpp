@@ -1,10 +1,10 @@
 #include "agent/commands.hpp"
 #include "agent/files/batch_reader.hpp"
 #include "agent/files/input_files.hpp"
+#include "agent/files/standard_output.hpp"
 #include "agent/flags/engine_flags.hpp"
 #include "agent/inspect/field_survey.hpp"
 #include "agent/inspect/findings.hpp"
-#include "pipeline/storage/descriptor.hpp"
 
 namespace tidemark {
 
@@ -29,7 +29,7 @@ int run_inspect(const Arguments& arguments) {
   findings.print_summary();
   survey.print();
   findings.print_details();
-  if (std::fflush(stdout) != 0) throw_errno("write", "standard output");
+  flush_standard_output();
   files.require_readable();
   return EXIT_SUCCESS;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "agent/files/standard_output.hpp"
 #include "agent/flags/effective_config.hpp"
 #include "agent/flags/values.hpp"
 #include "agent/host.hpp"
@@ -122,7 +123,7 @@ void check(const FlagSet& flags, const AgentOptions& options, const Given& given
       {"source", rules.source + ", unless the state folder has another"},
       {"state-dir", options.state_folder}};
   fmt::print("{}", effective_config(flags, rules.queries, worked_out));
-  if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write standard output");
+  flush_standard_output();
 }
 
 }  // namespace

@@ -49,15 +49,9 @@ std::string as_header(const std::string& line, const std::string& name) {
 }  // namespace
 
 void add_client_tls_flags(FlagSet& flags, const std::string& flag, ClientTls& tls) {
-  const auto add = [&](const char* suffix, const char* help, std::string& path) {
-    flags.add(flag + suffix, "FILE", "", help, [&path](const std::string& text) {
-      if (text.empty()) throw std::invalid_argument("the path is empty");
-      path = text;
-    });
-  };
-  add("-ca", "Trust these authorities [the system's]", tls.authorities);
-  add("-cert", "A client certificate", tls.certificate);
-  add("-key", "Its key, if that is not in the same file", tls.key);
+  flags.add_file(flag + "-ca", "Trust these authorities [the system's]", tls.authorities);
+  flags.add_file(flag + "-cert", "A client certificate", tls.certificate);
+  flags.add_file(flag + "-key", "Its key, if that is not in the same file", tls.key);
 }
 
 void check_client_tls(const std::string& flag, const ClientTls& tls, const Url& url) {

@@ -29,20 +29,14 @@ std::string parse_origin(const std::string& text) {
 
 void add_security_flags(FlagSet& flags, SecurityOptions& options) {
   flags.group("Security (SIGHUP reloads the files)");
-  const auto add_file = [&](const char* flag, const char* help, std::string& path) {
-    flags.add(flag, "FILE", "", help, [&path](const std::string& text) {
-      // As from an unset variable, which must not turn a check off.
-      if (text.empty()) throw std::invalid_argument("the path is empty");
-      path = text;
-    });
-  };
-  add_file("--token-file", "Senders need one of these: TOKEN [devices=ID,PREFIX*] on each line",
-           options.token_file);
-  add_file("--tls-cert", "Serve only TLS, with this certificate and its chain",
-           options.tls.certificate);
-  add_file("--tls-key", "The certificate's key", options.tls.key);
-  add_file("--tls-client-ca", "Senders need a certificate from one of these authorities",
-           options.tls.client_ca);
+  flags.add_file("--token-file",
+                 "Senders need one of these: TOKEN [devices=ID,PREFIX*] on each line",
+                 options.token_file);
+  flags.add_file("--tls-cert", "Serve only TLS, with this certificate and its chain",
+                 options.tls.certificate);
+  flags.add_file("--tls-key", "The certificate's key", options.tls.key);
+  flags.add_file("--tls-client-ca", "Senders need a certificate from one of these authorities",
+                 options.tls.client_ca);
   flags.add_switch("--tls-tie-devices", "A client certificate writes only as the devices it names",
                    options.tls.ties_devices);
   flags.add_switch("--allow-anonymous",

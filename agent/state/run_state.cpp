@@ -3,6 +3,7 @@
 #include <map>
 #include <random>
 
+#include "agent/files/standard_output.hpp"
 #include "agent/host.hpp"
 #include "agent/live/agent_options.hpp"
 #include "pipeline/log/recovery.hpp"
@@ -22,8 +23,6 @@ constexpr const char* actions_help = R"(Actions:
   resend   Have the agent send those again, now or when it next starts
 
 verify and export need the agent stopped. Only resend writes to the folder.)";
-
-std::string_view name_of(Stream stream) { return stream == Stream::results ? "results" : "side"; }
 
 std::string flags_of(const Query& query) {
   if (query.kind == WindowKind::none) return "--window none";
@@ -56,7 +55,7 @@ void list(Store& store) {
   }
   for (const Stream stream : all_streams) {
     const Outbox& outbox = store.outbox(stream);
-    fmt::print("{:<11} {} waiting, {} parked, {}\n", name_of(stream), outbox.waiting_lines(),
+    fmt::print("{:<11} {} waiting, {} parked, {}\n", stream_names[stream], outbox.waiting_lines(),
                store.parked(stream).count(), describe_bytes(outbox.log().size_bytes()));
   }
   for (const auto& [file, bytes] : store.folder().list(damaged_prefix)) {
@@ -113,7 +112,7 @@ void print_parked(Store& store) {
     json.raw(R"({"parked_at":)")
         .number(epoch_ms(record.parked_at))
         .raw(R"(,"outbox":)")
-        .text(name_of(stream));
+        .text(stream_names[stream]);
     json.raw(R"(,"refusal":)").text(record.refusal).raw(R"(,"record":)").raw(trim_end(record.line));
     fmt::print("{}}}\n", json.view());
   });
@@ -162,7 +161,7 @@ int run_state(const Arguments& arguments) {
   Store store(*folder, action->second.access, std::numeric_limits<std::uint64_t>::max(),
               [](const Damage& damage) { fmt::print(stderr, "{}\n", damage.describe()); });
   action->second.run(store);
-  if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write standard output");
+  flush_standard_output();
   return store.damage_reports() == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -80,6 +80,8 @@ class BatchBuilder {
   [[nodiscard]] Batch& batch() { return batch_; }
   [[nodiscard]] std::size_t size_bytes() const { return batch_.size_bytes(); }
   [[nodiscard]] bool empty() const { return batch_.events.empty(); }
+  // Enough to be handed over without waiting for more.
+  [[nodiscard]] bool is_full() const { return size_bytes() >= 96 * KiB; }
   Batch take();
 
  private:

@@ -9,14 +9,15 @@ namespace {
 
 constexpr std::uint64_t posts_that_are_no_backlog = 4;
 
-std::string name_of(Stream stream) { return stream == Stream::results ? "outbox" : "side"; }
+std::string file_name_of(Stream stream) { return stream == Stream::results ? "outbox" : "side"; }
 
 }  // namespace
 
 Outbox::Outbox(Folder& folder, Stream stream, Access access, std::uint64_t segment_bytes,
                Position known_end)
-    : cursor_(folder, name_of(stream) + ".cursor", access),
-      log_(folder, name_of(stream), access, segment_bytes, std::max(known_end, cursor().post)) {
+    : cursor_(folder, file_name_of(stream) + ".cursor", access),
+      log_(folder, file_name_of(stream), access, segment_bytes,
+           std::max(known_end, cursor().post)) {
   // Without its cursor, all that is still there is sent again, under the same keys.
   if (!cursor_.was_found()) cursor_.set({log_.begin()});
   delivered_lines_ = cursor().post.items;

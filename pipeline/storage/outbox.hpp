@@ -17,6 +17,8 @@ struct PerStream : std::array<T, all_streams.size()> {
   const T& operator[](Stream stream) const { return this->at(static_cast<std::size_t>(stream)); }
 };
 
+inline constexpr PerStream<std::string_view> stream_names{{"results", "side"}};
+
 // A place in one shard's output: after the first `lines` lines of the journal entry `entry`.
 struct Progress {
   std::uint64_t entry = 0;

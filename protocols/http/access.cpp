@@ -38,7 +38,7 @@ bool is_own_origin(const Request& request) {
   const std::string_view name = host.substr(0, host.find(':'));
   const bool is_address =
       host.starts_with('[') || name.find_first_not_of("0123456789.") == std::string_view::npos;
-  return (is_address || name == "localhost") && request.origin.ends_with("://" + request.host);
+  return (is_address || name == "localhost") && request.origin_is_host();
 }
 
 }  // namespace

@@ -32,6 +32,7 @@ struct Request {
   [[nodiscard]] std::string_view path() const {
     return std::string_view(target).substr(0, target.find('?'));
   }
+  [[nodiscard]] bool origin_is_host() const { return origin.ends_with("://" + host); }
 };
 
 // The same, in a query or the body of a form.

@@ -38,11 +38,13 @@ class JsonReader {
            text.size() > options_.max_body_bytes;
   }
 
+  // Why a value over --max-body is invalid.
+  [[nodiscard]] std::string too_long() const;
+
  private:
   std::size_t read_values(std::string_view text, bool is_last, StreamState& state,
                           const BatchBuilder& out, bool is_request);
   void read_alone(std::string_view value);
-  [[nodiscard]] std::string too_long() const;
 
   const ReadOptions& options_;
   std::unique_ptr<ValueParser> parser_;

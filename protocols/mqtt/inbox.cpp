@@ -6,11 +6,6 @@
 #include "protocols/net/decoding_room.hpp"
 
 namespace tidemark::mqtt {
-namespace {
-
-constexpr std::size_t full_batch_bytes = 96 * KiB;
-
-}  // namespace
 
 Verdict Inbox::add(const Packet& message, Time arrival) {
   ++messages_;
@@ -35,9 +30,7 @@ Verdict Inbox::add(const Packet& message, Time arrival) {
   return verdict;
 }
 
-bool Inbox::is_full() const {
-  return messages_ >= most_messages || builder_.size_bytes() >= full_batch_bytes;
-}
+bool Inbox::is_full() const { return messages_ >= most_messages || builder_.is_full(); }
 
 Inbox::Contents Inbox::take() {
   messages_ = 0;
@@ -54,7 +47,7 @@ void Inbox::read(const Packet& message, Time arrival) {
   const auto reserved = reserve_to_decode(decoding_, message.payload.size());
   std::string problem;
   if (message.payload_bytes > options_.max_body_bytes) {
-    problem = "longer than --max-body, which is " + describe_bytes(options_.max_body_bytes);
+    problem = reader_.too_long();
   } else if (!simdjson::validate_utf8(origin.device)) {
     problem = "the topic is not UTF-8";
   } else if (!reader_.read_request(message.payload, origin, builder_)) {

@@ -5,20 +5,16 @@
 #include <openssl/ssl.h>
 
 #include <stdexcept>
-#include <system_error>
+
+#include "protocols/security/tls_context.hpp"
 
 namespace tidemark {
 namespace {
 
 void check(int result, std::string_view what, const std::string& path) {
   if (result == 1) return;
-  const auto error = ERR_peek_error();
-  const char* reason = ERR_reason_error_string(error);
-  const std::string cause = ERR_SYSTEM_ERROR(error)
-                                ? std::generic_category().message(ERR_GET_REASON(error))
-                                : (reason == nullptr ? "it is not valid" : reason);
-  ERR_clear_error();
-  throw std::runtime_error(fmt::format("cannot use {} as {}: {}", path, what, cause));
+  throw std::runtime_error(
+      fmt::format("cannot use {} as {}: {}", path, what, take_tls_error("it is not valid")));
 }
 
 }  // namespace

@@ -3,15 +3,10 @@
 #include <boost/asio/post.hpp>
 
 namespace tidemark {
-namespace {
-
-constexpr std::size_t full_batch_bytes = 96 * KiB;
-
-}  // namespace
 
 void Intake::await(Waiter waiter) {
   waiters_.push_back(std::move(waiter));
-  if (builder_.batch().size_bytes() >= full_batch_bytes) {
+  if (builder_.is_full()) {
     submit();
   } else if (waiters_.size() == 1) {
     // Runs after the connections that are ready now have had their turn.

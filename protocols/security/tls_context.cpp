@@ -74,12 +74,12 @@ void TlsContext::require_client_certificates(const std::string& authorities) {
   SSL_CTX_set_num_tickets(context, 0);
 }
 
-std::string take_tls_error() {
+std::string take_tls_error(const char* otherwise) {
   const auto error = ERR_get_error();
   ERR_clear_error();
   if (ERR_SYSTEM_ERROR(error)) return std::generic_category().message(ERR_GET_REASON(error));
   const char* const reason = ERR_reason_error_string(error);
-  return reason != nullptr ? reason : "the connection was cut";
+  return reason != nullptr ? reason : otherwise;
 }
 
 }  // namespace tidemark

@@ -31,7 +31,7 @@ class TlsContext {
   bool ties_devices_;
 };
 
-// Why OpenSSL last failed on this thread. Clears its queue of errors.
-std::string take_tls_error();
+// Why OpenSSL last failed on this thread, if it says. Clears its queue of errors.
+std::string take_tls_error(const char* otherwise = "the connection was cut");
 
 }  // namespace tidemark

@@ -22,7 +22,6 @@ class TokenTable {
   [[nodiscard]] bool opens_admin_port(const Credential& token) const {
     return has_admin_ ? token.is_admin : !token.devices;
   }
-  [[nodiscard]] std::size_t size() const { return tokens_.size(); }
 
  private:
   struct SameDigest {
