@@ -50,6 +50,11 @@ struct Record {
     const Slots filled = slots & present;
     return filled == 0 ? nullptr : &found[std::countr_zero(filled)];
   }
+  // Its own, or else what its envelope lends, if it has one.
+  [[nodiscard]] const Found* first_of(Slots slots, const Record* envelope) const {
+    const Found* const own = first_of(slots);
+    return own != nullptr || envelope == nullptr ? own : envelope->first_of(slots);
+  }
 };
 
 }  // namespace tidemark

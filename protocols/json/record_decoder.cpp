@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "pipeline/query/plan.hpp"
 #include "protocols/json/timestamp.hpp"
 #include "protocols/security/sender.hpp"
@@ -25,12 +23,12 @@ bool has_number_besides(const Record& record, Slots labels) {
 }  // namespace
 
 RecordDecoder::RecordDecoder(const ReadOptions& options, const FieldRoles& roles)
-    : options_(options), roles_(roles), filter_(options.series_globs) {}
+    : options_(options), roles_(roles), writer_(options, roles) {}
 
 void RecordDecoder::begin_text(const Origin& origin, BatchBuilder& out) {
   origin_ = origin;
   if (origin_.device.empty()) origin_.device = options_.default_device;
-  out_ = &out;
+  writer_.write_to(out);
 }
 
 // Flattened, as this runs for every record and is many small steps.
@@ -49,31 +47,33 @@ void RecordDecoder::begin_text(const Origin& origin, BatchBuilder& out) {
   const bool is_log_line = message != nullptr && message->value.type == Scalar::Type::text;
 
   if (promise && name.own_slots == 0 && !is_log_line && !has_number_besides(record, labels)) {
-    out_->use_device(device.text);
-    out_->add({.time = *promise, .kind = Event::Kind::promise, .role = Event::Role::opens_record});
+    writer_.add_promise(device.text, *promise);
     return true;
   }
 
   const Record::Number* value = nullptr;
-  if (!find_time(record, envelope, next_)) return false;
+  RecordTime time{.skew = skew_};
+  if (!find_time(record, envelope, time)) return false;
   if (name.text.size() > longest_name_bytes) {
     return fail("the name is longer than {} bytes", longest_name_bytes);
   }
   if (!name.text.empty() && !find_value(record, value)) return false;
 
-  begin_record(record, envelope, device.text, archived_ != nullptr ? archived_->id : id.text);
+  writer_.begin_record(record, envelope, device.text,
+                       archived_ != nullptr ? archived_->id : id.text, time);
   if (!name.text.empty()) {
-    add_reading(name.text, value != nullptr ? std::optional(value->value) : std::nullopt);
+    writer_.add_reading(name.text, value != nullptr ? std::optional(value->value) : std::nullopt);
   } else if (is_log_line || !has_number_besides(record, labels)) {
-    add_reading(record_name, std::nullopt);
+    writer_.add_reading(record_name, std::nullopt);
   }
-  add_numbers(record, name.text, value, labels);
-  end_record(promise);
+  writer_.add_numbers(record, name.text, value, labels);
+  writer_.end_record(promise);
 
   // An envelope that names no device makes its promise for the devices of its records.
   if (envelope != nullptr && (envelope->naming & roles_.slots_of(Role::device)) == 0 &&
       archived_ == nullptr) {
-    if (find_promise(*envelope, promise)) add_envelope_promise(promise);
+    if (find_promise(*envelope, promise) && promise)
+      writer_.add_envelope_promise(device.text, *promise);
   }
   return true;
 }
@@ -97,13 +97,13 @@ bool RecordDecoder::decode_envelope(Record& envelope) {
   Label device;
   if (!find_device(envelope, nullptr, device)) return false;
   if (is_record) {
-    if (!find_time(envelope, nullptr, next_)) return false;
-    begin_record(envelope, nullptr, device.text, id.text);
-    add_numbers(envelope, {}, nullptr, labels);
-    end_record(std::nullopt);
+    RecordTime time{.skew = skew_};
+    if (!find_time(envelope, nullptr, time)) return false;
+    writer_.begin_record(envelope, nullptr, device.text, id.text, time);
+    writer_.add_numbers(envelope, {}, nullptr, labels);
+    writer_.end_record(std::nullopt);
   }
-  out_->use_device(device.text);
-  add_envelope_promise(promise);
+  if (promise) writer_.add_envelope_promise(device.text, *promise);
   return true;
 }
 
@@ -117,11 +117,9 @@ bool RecordDecoder::decode_archived(const Archived& archived, const Record& reco
 
 void RecordDecoder::decode_archived(const Archived& archived, const Record& fields,
                                     std::string_view series, std::optional<double> value) {
-  next_ = {.time = archived.time};
-  skew_ = {};
-  begin_record(fields, nullptr, archived.device, archived.id);
-  add_reading(series, value);
-  end_record(std::nullopt);
+  writer_.begin_record(fields, nullptr, archived.device, archived.id, {archived.time});
+  writer_.add_reading(series, value);
+  writer_.end_record(std::nullopt);
 }
 
 std::string_view RecordDecoder::device_of(const Record& record, const Record* envelope) {
@@ -225,20 +223,18 @@ inline bool RecordDecoder::find_device(const Record& record, const Record* envel
               fields.empty() ? "" : " under " + fields);
 }
 
-bool RecordDecoder::find_time(const Record& record, const Record* envelope, Event& event) {
-  const auto* found = record.first_of(roles_.slots_of(Role::time));
-  if (found == nullptr && envelope != nullptr)
-    found = envelope->first_of(roles_.slots_of(Role::time));
-  event.stamped = found == nullptr && archived_ == nullptr;
-  if ((event.stamped || options_.needs_arrival) && origin_.kind == Origin::Kind::replay &&
+bool RecordDecoder::find_time(const Record& record, const Record* envelope, RecordTime& when) {
+  const auto* found = record.first_of(roles_.slots_of(Role::time), envelope);
+  when.stamped = found == nullptr && archived_ == nullptr;
+  if ((when.stamped || options_.needs_arrival) && origin_.kind == Origin::Kind::replay &&
       !arrival.time) {
     arrival.used = true;
     return options_.needs_arrival
                ? fail("no received_at, which --time arrival goes by in a replay")
                : fail("no time, and no received_at to stamp it with; set --time-field");
   }
-  if (archived_ == nullptr) return found == nullptr || read_device_time(*found, event.time);
-  event.time = archived_->time;
+  if (archived_ == nullptr) return found == nullptr || read_device_time(*found, when.time);
+  when.time = archived_->time;
   return true;
 }
 
@@ -273,79 +269,6 @@ bool RecordDecoder::find_value(const Record& record, const Record::Number*& valu
   }
   return value != nullptr ||
          fail("{}: {} is not a number", found->field->path, found->value.show());
-}
-
-void RecordDecoder::begin_record(const Record& record, const Record* envelope,
-                                 std::string_view device, std::string_view id) {
-  out_->use_device(device);
-  if (!options_.columns.empty() || options_.keeps_originals)
-    add_what_queries_need(record, envelope);
-  first_event_ = out_->batch().events.size();
-  next_.role = Event::Role::opens_record;
-  id_ = id;
-  readings_digest_ = 0;
-  if (!id.empty()) add(Event::Kind::id);
-}
-
-[[gnu::noinline]] void RecordDecoder::add_what_queries_need(const Record& record,
-                                                            const Record* envelope) {
-  packed_.clear();
-  for (Slots left = roles_.slots_of(Role::column); left != 0; left &= left - 1) {
-    const auto* found = record.first_of(left & -left);
-    if (found == nullptr && envelope != nullptr) found = envelope->first_of(left & -left);
-    const bool is_scalar = found != nullptr && found->value.type != Scalar::Type::container;
-    pack_field(packed_, is_scalar ? FieldText(found->value.text) : std::nullopt);
-  }
-  if (!packed_.empty()) out_->use_fields(packed_);
-  if (!options_.keeps_originals) return;
-  packed_ = record.json;
-  if (envelope != nullptr) pack_field(packed_, envelope->json);
-  out_->add_original(packed_);
-}
-
-void RecordDecoder::add_numbers(const Record& record, std::string_view name,
-                                const Record::Number* value, Slots labels) {
-  for (const auto& [field, number] : record.numbers) {
-    if ((value != nullptr && field == value->field) || (field->slots & labels) != 0) continue;
-    if (name.empty()) {
-      add_reading(field->path, number);
-    } else {
-      add_reading(series_.assign(name).append(1, '.').append(field->path), number);
-    }
-  }
-}
-
-void RecordDecoder::add_reading(std::string_view series, std::optional<double> value) {
-  // A sum, so that the order of keys does not matter. --fields does not change what is a duplicate.
-  if (!id_.empty())
-    readings_digest_ +=
-        hash_together(hash_of(series), std::bit_cast<std::uint64_t>(value.value_or(NAN)));
-  if (!filter_.keeps(series)) {
-    ++out_->batch().unwanted_readings;
-    return;
-  }
-  add(value ? Event::Kind::reading : Event::Kind::valueless, out_->intern_name(series),
-      value.value_or(0));
-}
-
-void RecordDecoder::end_record(const std::optional<Time>& promise) {
-  const auto events = std::span(out_->batch().events).subspan(first_event_);
-  if (!id_.empty()) {
-    const auto sent = epoch_ms(next_.stamped ? never : next_.time - skew_);
-    events[0].value = std::bit_cast<double>(hash_together(hash_of(id_), readings_digest_, sent));
-  }
-  if (events.empty() || !events.back().is_reading()) add(Event::Kind::filtered);
-  if (promise) out_->add({.time = *promise, .kind = Event::Kind::promise});
-}
-
-void RecordDecoder::add_envelope_promise(const std::optional<Time>& promise) {
-  if (!promise) return;
-  out_->add({.time = *promise, .kind = Event::Kind::promise, .role = Event::Role::outside_records});
-}
-
-void RecordDecoder::add(Event::Kind kind, TextId name, double value) {
-  out_->add({next_.time, value, name, kind,
-             std::exchange(next_.role, Event::Role::continues_record), next_.stamped});
 }
 
 template <typename... Values>

@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "pipeline/events/batch_builder.hpp"
-#include "pipeline/query/series_filter.hpp"
-#include "protocols/json/record.hpp"
+#include "protocols/json/record_writer.hpp"
 
 namespace tidemark {
 
@@ -81,43 +79,27 @@ class RecordDecoder {
   bool find_device(const Record& record, const Record* envelope, Label& device);
   bool may_write_as(std::string_view device);
   Duration find_skew(const Record& record, const Record* envelope);
-  bool find_time(const Record& record, const Record* envelope, Event& event);
+  bool find_time(const Record& record, const Record* envelope, RecordTime& when);
   bool find_promise(const Record& record, std::optional<Time>& promise);
   bool read_device_time(const Record::Found& found, Time& time);
   bool read_time(const Record::Found& found, Time& time);
   bool find_value(const Record& record, const Record::Number*& value);
 
-  void add_numbers(const Record& record, std::string_view name, const Record::Number* value,
-                   Slots labels);
-  void add_reading(std::string_view series, std::optional<double> value);
-  void add(Event::Kind kind, TextId name = 0, double value = 0);
-  void begin_record(const Record& record, const Record* envelope, std::string_view device,
-                    std::string_view id);
-  void add_what_queries_need(const Record& record, const Record* envelope);
-  void end_record(const std::optional<Time>& promise);
-  void add_envelope_promise(const std::optional<Time>& promise);
   bool fail_on_device(std::string_view device);
   template <typename... Values>
   bool fail(fmt::format_string<Values...> format, Values&&... values);
 
   const ReadOptions& options_;
   const FieldRoles& roles_;
-  SeriesFilter filter_;
+  RecordWriter writer_;
   Origin origin_;
   const Archived* archived_ = nullptr;
-  BatchBuilder* out_ = nullptr;
 
-  Event next_;       // The time and role of the record's next event.
   Duration skew_{};  // Added to the times that the record gives.
-  std::size_t first_event_ = 0;
-  std::string_view id_;
-  std::uint64_t readings_digest_ = 0;
   std::string problem_;
   std::string joined_device_;
   std::string joined_name_;
   std::string joined_id_;
-  std::string series_;
-  std::string packed_;
 };
 
 }  // namespace tidemark
