@@ -9,12 +9,12 @@ using Status = Outcome::Status;
 
 constexpr int scouts_per_round = 8;
 
-std::size_t end_of_line(std::string_view lines, std::size_t begin) {
+std::size_t next_line(std::string_view lines, std::size_t begin) {
   return lines.find('\n', begin) + 1;
 }
 
 std::string_view line_at(std::string_view lines, std::size_t begin) {
-  return lines.substr(begin, end_of_line(lines, begin) - begin);
+  return lines.substr(begin, next_line(lines, begin) - begin);
 }
 
 }  // namespace
@@ -34,7 +34,7 @@ Forwarder::Step Forwarder::step(Time now) {
   const std::size_t begin = outbox_.cursor().begin;
   if (sent_ahead_ == Place{post_.position.frames, begin}) {
     sent_ahead_.reset();
-    advance_to(end_of_line(post_.lines, begin));
+    advance_to(next_line(post_.lines, begin));
     return {};
   }
 
@@ -69,7 +69,7 @@ std::size_t Forwarder::choose_end() {
     limit = std::min(limit, sent_ahead_->offset);
   }
   const std::size_t end =
-      std::max(end_of_line(lines, cursor.begin), lines.rfind('\n', limit - 1) + 1);
+      std::max(next_line(lines, cursor.begin), lines.rfind('\n', limit - 1) + 1);
   if (cursor.begin > 0 || end < lines.size()) {
     cursor.end = static_cast<std::uint32_t>(end);
     outbox_.move_cursor(cursor);
@@ -91,7 +91,7 @@ Outcome Forwarder::send(const Post& post, std::size_t begin, std::size_t end) {
                                                      : std::ranges::count(lines, '\n');
   backoff_.reset();
   // A parked pane that a later one has replaced must never be sent.
-  for (std::size_t at = 0; at < lines.size() && parked_.count() > 0; at = end_of_line(lines, at)) {
+  for (std::size_t at = 0; at < lines.size() && parked_.count() > 0; at = next_line(lines, at)) {
     parked_.remove(format_.identify(line_at(lines, at)).text);
   }
   return outcome;
@@ -111,7 +111,7 @@ Forwarder::Step Forwarder::after_refusal(const Outcome& outcome, std::size_t end
   const std::uint32_t begin = outbox_.cursor().begin;
   const std::uint64_t post = post_.position.frames;
   refused_before_ = std::max(refused_before_, {post, end});
-  if (end > end_of_line(post_.lines, begin)) {
+  if (end > next_line(post_.lines, begin)) {
     span_bytes_ = (end - begin) / 2;
     size_was_refused_ = outcome.status == Status::too_large;
     outbox_.move_cursor({post_.position, begin});
@@ -149,7 +149,7 @@ bool Forwarder::scout_succeeds(std::size_t after) {
       return false;
     }
     const Place place{scout_->post.position.frames, scout_->offset};
-    scout_->offset = end_of_line(scout_->post.lines, place.offset);
+    scout_->offset = next_line(scout_->post.lines, place.offset);
     const Status status = send(scout_->post, place.offset, scout_->offset).status;
     if (status == Status::unavailable) return false;
     if (status == Status::delivered) {
@@ -164,7 +164,7 @@ bool Forwarder::scout_succeeds(std::size_t after) {
 bool Forwarder::Scout::find_line(std::size_t skip, const OutputFormat& format) {
   std::optional<std::size_t> found;
   while (true) {
-    for (; offset < post.lines.size(); offset = end_of_line(post.lines, offset)) {
+    for (; offset < post.lines.size(); offset = next_line(post.lines, offset)) {
       if (format.identify(line_at(post.lines, offset)).revises) continue;
       found = offset;
       if (skip-- == 0) return true;

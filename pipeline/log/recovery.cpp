@@ -21,12 +21,12 @@ void load_checkpoint(Store& store, Sequencer& sequencer, const RecoveryOptions& 
     } else if (kind == PartKind::lookup) {
       sequencer.lookup = LookupTable::load(part);
     } else {
-      for (const auto& worker : state.workers) worker->shard().load(part);
+      for (const auto& worker : state.workers) worker->lane().load(part);
     }
   });
   for (const auto& worker : state.workers) {
-    worker->shard().use_lookup(sequencer.lookup);
-    worker->shard().finish_loading(head.clock, incomplete);
+    worker->lane().use_lookup(sequencer.lookup);
+    worker->lane().finish_loading(head.clock, incomplete);
   }
   state.journal_is_unsaved = false;
 }
@@ -85,7 +85,7 @@ Recovered recover(Store& store, Sequencer& sequencer, StoreWriter& writer,
   };
   const CheckpointHead head = starting_point(store, options);
   store.journal().log().trim_before(head.journal.frames);
-  writer.expect_shards(head.rules.lanes());
+  writer.expect_lanes(head.rules.lanes());
   Recovered state = restore(store, sequencer, options, emit);
   sequencer.resume_at(options.now());
 
@@ -111,7 +111,7 @@ Recovered recover(Store& store, Sequencer& sequencer, StoreWriter& writer,
          state.process(marker, emit)) {
       options.wait_for_room();
     }
-    writer.expect_shards(wanted.lanes());
+    writer.expect_lanes(wanted.lanes());
     load_checkpoint(store, sequencer, options, marker->head, false, state);
   }
 

@@ -21,7 +21,7 @@ class ShardWorker final : private ResultSink {
   // Hands over the lines that have not yet filled a block.
   void flush(const Emit& emit);
 
-  [[nodiscard]] Lane& shard() { return *lane_; }
+  [[nodiscard]] Lane& lane() { return *lane_; }
 
  private:
   struct Pending {

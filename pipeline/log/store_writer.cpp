@@ -2,9 +2,9 @@
 
 namespace tidemark {
 
-void StoreWriter::expect_shards(std::uint32_t shards) {
-  shards_ = shards;
-  for (const Stream stream : all_streams) posts_[stream].progress = store_.progress(stream, shards);
+void StoreWriter::expect_lanes(std::uint32_t lanes) {
+  lanes_ = lanes;
+  for (const Stream stream : all_streams) posts_[stream].progress = store_.progress(stream, lanes);
 }
 
 bool StoreWriter::write(const ShardOutput& output) {
@@ -43,8 +43,8 @@ bool StoreWriter::take(const SavedState& state) {
   if (state.part) {
     checkpoint_->add(PartKind::shard, state.part->bytes, state.part->groups);
     store_.unfinished_checkpoint_bytes = checkpoint_->size_bytes();
-  } else if (shards_saved_ + 1 < shards_) {
-    ++shards_saved_;
+  } else if (lanes_saved_ + 1 < lanes_) {
+    ++lanes_saved_;
   } else {
     if (!store_post(Stream::results) || !store_post(Stream::side)) return false;
     end_checkpoint(*checkpoint_, *state.marker);
@@ -65,7 +65,7 @@ void StoreWriter::end_checkpoint(CheckpointWriter& checkpoint, const CheckpointM
   }
   store_.unfinished_checkpoint_bytes = 0;
   checkpoint_.reset();
-  shards_saved_ = 0;
+  lanes_saved_ = 0;
   events_.checkpoint_ended(committed);
 }
 

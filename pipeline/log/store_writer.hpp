@@ -18,8 +18,8 @@ class StoreWriter {
   StoreWriter(Store& store, std::size_t largest_post_bytes, Events events)
       : store_(store), largest_post_bytes_(largest_post_bytes), events_(std::move(events)) {}
 
-  // Sets how many shards write here, while no lines wait.
-  void expect_shards(std::uint32_t shards);
+  // Sets how many lanes write here, while no lines wait.
+  void expect_lanes(std::uint32_t lanes);
 
   // These return false, to be called again later, if there is no room on disk.
   [[nodiscard]] bool write(const ShardOutput& output);
@@ -44,8 +44,8 @@ class StoreWriter {
   const Events events_;
   PerStream<OpenPost> posts_{};
   std::optional<CheckpointWriter> checkpoint_;
-  std::uint32_t shards_ = 0;
-  std::uint32_t shards_saved_ = 0;
+  std::uint32_t lanes_ = 0;
+  std::uint32_t lanes_saved_ = 0;
   std::uint64_t checkpoints_committed_ = 0;
 };
 

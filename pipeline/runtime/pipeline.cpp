@@ -100,7 +100,7 @@ void Pipeline::run_sequencer() {
   if (const Duration took = HostTime::now().uptime - began; took >= notable_recovery)
     spdlog::info("recovered in {}", describe(std::chrono::round<std::chrono::seconds>(took)));
 
-  for (const auto& worker : recovered.workers) worker->shard().reset_counters();
+  for (const auto& worker : recovered.workers) worker->lane().reset_counters();
   source_ = recovered.rules.source;
   inlet_.recovered_deliveries = sequencer_.request_keys().deliveries();
   writer_thread_.start();

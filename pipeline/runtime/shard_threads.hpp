@@ -45,7 +45,7 @@ class ShardThreads {
     ShardInput input;
     Credits::Held credit;
   };
-  struct Lane {
+  struct LaneThread {
     std::unique_ptr<ShardWorker> worker;
     Queue<std::shared_ptr<const Dispatched>> queue;  // Null ends the thread.
     Published<ShardStats> stats;
@@ -57,11 +57,11 @@ class ShardThreads {
     std::jthread thread;
   };
 
-  void run(Lane& lane);
+  void run(LaneThread& lane);
 
   const Emit emit_;
   const std::function<void()> timers_changed_;
-  std::deque<Lane> lanes_;
+  std::deque<LaneThread> lanes_;
   std::atomic<std::uint64_t> dispatched_ = 0;
 };
 

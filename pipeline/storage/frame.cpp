@@ -67,11 +67,11 @@ std::optional<Frame> find_frame(File& file, std::uint64_t offset) {
   }
 }
 
-bool write_only_frame(File& file, std::string_view payload) {
+bool write_sole_frame(File& file, std::string_view payload) {
   return write_frame(file, 0, {}, {&payload, 1}).has_value();
 }
 
-std::optional<std::string> read_only_frame(Folder& folder, const std::string& name) {
+std::optional<std::string> read_sole_frame(Folder& folder, const std::string& name) {
   const auto file = folder.open(name);
   auto frame = file ? read_frame(*file, 0) : std::nullopt;
   if (!frame) return std::nullopt;

@@ -47,7 +47,7 @@ struct Frame : FrameLabel {
 std::optional<Frame> find_frame(File& file, std::uint64_t offset);
 
 // For files of one frame. False if the disk is full.
-[[nodiscard]] bool write_only_frame(File& file, std::string_view payload);
-std::optional<std::string> read_only_frame(Folder& folder, const std::string& name);
+[[nodiscard]] bool write_sole_frame(File& file, std::string_view payload);
+std::optional<std::string> read_sole_frame(Folder& folder, const std::string& name);
 
 }  // namespace tidemark

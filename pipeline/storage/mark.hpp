@@ -12,7 +12,7 @@ template <FixedLayout Value>
 class Mark {
  public:
   Mark(Folder& folder, const std::string& name, Access access) {
-    const auto bytes = read_only_frame(folder, name);
+    const auto bytes = read_sole_frame(folder, name);
     was_found_ = bytes.has_value();
     if (bytes) value_ = ByteReader(*bytes).read<Value>();
     if (access != Access::exclusive) return;
@@ -25,7 +25,7 @@ class Mark {
 
   void set(const Value& value) {
     value_ = value;
-    if (file_) std::ignore = write_only_frame(*file_, bytes_of(value));
+    if (file_) std::ignore = write_sole_frame(*file_, bytes_of(value));
   }
 
   void sync() {

@@ -32,7 +32,7 @@ bool ParkedRecords::park(std::string_view identity, const ParkedRecord& record) 
 
   const std::string unfinished = prefix_ + unfinished_suffix;
   const auto file = folder_.create(unfinished, Caching::usual);
-  if (!file || !write_only_frame(*file, write.take())) return false;
+  if (!file || !write_sole_frame(*file, write.take())) return false;
   file->sync();
   folder_.rename(unfinished, name);
   folder_.sync();
@@ -61,7 +61,7 @@ std::vector<std::string> ParkedRecords::files() const {
 
 std::optional<ParkedRecord> ParkedRecords::read(const std::string& file,
                                                 const OnDamage& on_damage) const {
-  const auto bytes = read_only_frame(folder_, file);
+  const auto bytes = read_sole_frame(folder_, file);
   if (!bytes) {
     if (const auto damaged = folder_.open(file))
       on_damage({file, 0, damaged->size(), {1, 1}, "lost 1 parked record"});

@@ -39,7 +39,7 @@ bool Store::exists_in(Folder& folder) {
 }
 
 std::optional<CheckpointHead> Store::check_format_and_read_head() {
-  if (const auto bytes = read_only_frame(folder_, format_name)) {
+  if (const auto bytes = read_sole_frame(folder_, format_name)) {
     const auto version = ByteReader(*bytes).read<std::uint32_t>();
     if (version > format_version) {
       throw std::runtime_error(fmt::format(
@@ -54,7 +54,7 @@ std::optional<CheckpointHead> Store::check_format_and_read_head() {
     }
     if (access_ == Access::exclusive) {
       const auto file = folder_.create(format_name, Caching::usual);
-      if (!file || !write_only_frame(*file, bytes_of(format_version))) {
+      if (!file || !write_sole_frame(*file, bytes_of(format_version))) {
         throw std::runtime_error("the disk of the state folder is full");
       }
       file->sync();

@@ -41,10 +41,10 @@ class HttpClient {
   Reply get(std::string_view target);
 
   [[nodiscard]] const Url& url() const { return url_; }
-  // Those of `access` that the last `post` used.
+  // Those of `access` that the last request used.
   [[nodiscard]] const Headers& headers() const { return headers_; }
 
-  // From any thread: ends this and every later `post`.
+  // From any thread: ends this and every later request.
   void cancel() { stream_.cancel(); }
 
  private:

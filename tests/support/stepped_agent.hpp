@@ -59,7 +59,7 @@ class SteppedAgent {
       return false;
     }
     const bool must_wait = std::holds_alternative<JournalEntry>(*lane.inputs.front()) &&
-                           !state_.workers[index]->shard().is_ready();
+                           !state_.workers[index]->lane().is_ready();
     if (must_wait) return false;
     state_.workers[index]->process(*lane.inputs.front(), emit);
     lane.inputs.pop_front();

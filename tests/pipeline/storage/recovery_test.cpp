@@ -59,7 +59,7 @@ class RecoveryTest : public testing::Test {
 
 TEST_F(RecoveryTest, ANewerFormatIsRefusedUntouched) {
   send(start(), 1, 0);
-  ASSERT_TRUE(write_only_frame(*folder.open("format"), bytes_of(format_version + 1)));
+  ASSERT_TRUE(write_sole_frame(*folder.open("format"), bytes_of(format_version + 1)));
   folder.operations_left = 0;  // Any change would throw a Crash instead.
   EXPECT_THAT([&] { start(); },
               testing::ThrowsMessage<std::runtime_error>(HasSubstr("has format 2")));
