@@ -43,6 +43,7 @@ int run_agent(const Arguments& arguments) {
   const Destinations destinations = open_destinations(options->upstream);
   Pipeline pipeline(options->pipeline, *folder,
                     {{destinations.results.get(), destinations.side.get()}});
+  options->pipeline.lookup.reset();  // Or the first table would stay in memory after a reload.
   options->reading.largest_storable_bytes = pipeline.largest_storable_bytes();
   // The ports come first: an agent that cannot have them must not flush a query or send anything.
   Servers servers(*options, pipeline);
