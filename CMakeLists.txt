@@ -18,14 +18,17 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 include_directories(${PROJECT_SOURCE_DIR})
 # g++ 12 finds an overlap that is not there in the standard string concatenation.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# g++ would fuse multiplication and addition on Arm, and results would differ from amd64's.
+add_compile_options(-ffp-contract=off -fstack-protector-strong)
 # Beast 1.81 asserts on a valid chunked request that is split near its end.
 add_compile_definitions(BOOST_DISABLE_ASSERTS)
 if(TIDEMARK_SANITIZE)
   add_compile_options(-fsanitize=${TIDEMARK_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
   add_link_options(-fsanitize=${TIDEMARK_SANITIZE})
-elseif(TIDEMARK_DEVELOP)
-  add_compile_options(-Werror)
+else()
+  add_compile_options("$<$<NOT:$<CONFIG:Debug>>:-U_FORTIFY_SOURCE;-D_FORTIFY_SOURCE=2>"
+                      $<$<BOOL:${TIDEMARK_DEVELOP}>:-Werror>)
 endif()
 
 find_package(Threads REQUIRED)
