@@ -36,7 +36,7 @@ Reason Counter::add_to_grid(Group& group, HashedText key, Time time, const auto&
 
   // It goes to its last window, or to the slice that stands for all that are not yet built.
   const Time built_through = group.built_through();
-  const bool is_sliced = slice.last_end > built_through;
+  const bool is_sliced = group.slices && slice.last_end > built_through;
   SeriesTable& table = is_sliced ? group.slices->series : group.series;
   const Time end = is_sliced ? slice.bounds.end : slice.last_end;
   Series* series = table.find(key, state_.table.names());

@@ -14,7 +14,7 @@ void PaneSender::send(Group& group, Series& series, Time end, Window& window, Ti
 
 void PaneSender::finish_count_window(Group& group, Series& series, Timing timing) {
   const auto [end, window] = series.windows.first_after(never);
-  if (window->is_blank()) return;
+  if (window == nullptr || window->is_blank()) return;
   if (window->has_unreported_changes()) send(group, series, end, *window, timing);
   state_.table.remove_window(group, series, end);
   if (series.windows.empty()) state_.table.add_window(group, series, end + 1ms);
