@@ -75,7 +75,7 @@ class FieldTree {
     const auto at = [&](std::size_t place) { return std::uint64_t(std::uint8_t(quoted[place])); };
     const std::size_t size = quoted.size();
     const std::uint64_t sample = size | at(1) << 8 | at(size / 2) << 16 | at(size - 2) << 24;
-    return guesses_[(sample + std::bit_cast<std::uintptr_t>(&parent)) * scatter >> 54];
+    return guesses_[(sample + reinterpret_cast<std::uintptr_t>(&parent)) * scatter >> 54];
   }
 
   // Senders choose the keys, so the owner starts a new tree from time to time.

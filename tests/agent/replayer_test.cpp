@@ -115,8 +115,8 @@ TEST(Replayer, AnyShardCountAndAnySplitGiveThePanesOfTheReference) {
     Results actual = replay(options, text_of(uploads, random), random);
     for (const auto& [identity, lines] : expected) {
       ASSERT_EQ(actual[identity], lines) << "seed " << seed;
-      std::erase_if(unseen,
-                    [&](const auto& text) { return lines.back().find(text) != std::string::npos; });
+      const std::string& last = lines.back();
+      std::erase_if(unseen, [&](const auto& text) { return last.find(text) != std::string::npos; });
     }
     for (const auto& [identity, lines] : actual)
       ASSERT_EQ(lines, expected[identity]) << "seed " << seed;
