@@ -7,6 +7,8 @@ namespace tidemark {
 namespace {
 
 constexpr std::size_t largest_block_bytes = 64 * KiB;
+// A post is made of whole blocks, so one may leave that much of it empty.
+constexpr std::size_t fewest_blocks_in_post = 4;
 
 }  // namespace
 
@@ -15,7 +17,7 @@ ShardWorker::ShardWorker(const Rules& rules, std::uint32_t index, const OutputFo
                          const std::shared_ptr<PartialsExchange>& exchange)
     : index_(index),
       side_output_(rules.side_output),
-      block_bytes_(std::min(largest_post_bytes, largest_block_bytes)),
+      block_bytes_(std::min(largest_post_bytes / fewest_blocks_in_post, largest_block_bytes)),
       already_held_(already_held),
       encoder_(format.make_encoder(rules)) {
   ResultSink& sink = *this;

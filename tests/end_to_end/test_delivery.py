@@ -38,10 +38,10 @@ def test_any_success_is_a_delivery(start_agent, collector, status, headers):
 def test_a_full_post_leaves_without_lingering_and_is_no_larger_than_asked(start_agent, collector):
     agent = start_agent("--upstream", collector.url, "--upstream-batch", "2KiB",
                         "--upstream-linger", "1h")
-    for device in DEVICES:
-        agent.upload(closed_windows([device]))
+    agent.upload(closed_windows(DEVICES[:1]))
+    agent.upload(closed_windows(DEVICES[1:]))
     collector.wait_for_records(80)
-    assert all(1024 < len(post.body) <= 2048 for post in collector.posts)
+    assert all(1536 < len(post.body) <= 2048 for post in collector.posts)
 
 
 @pytest.mark.parametrize("answer", [301, 401, 403, 404, 408, 429, 500, 503, LOST_REPLY])
