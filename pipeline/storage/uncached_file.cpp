@@ -12,6 +12,8 @@ namespace tidemark {
 namespace {
 
 constexpr std::size_t staging_bytes = 1 * MiB;
+constexpr std::size_t small_write_bytes = 32 * KiB;
+constexpr std::size_t most_zeroed_bytes = 256 * KiB;
 
 constexpr std::uint64_t whole_pages(std::uint64_t bytes) {
   return (bytes + page_bytes - 1) / page_bytes * page_bytes;
@@ -65,11 +67,20 @@ class UncachedFile final : public PosixFile {
     return true;
   }
 
+  // A sync that lengthens the file writes its metadata too, which doubles the cost of a small one.
+  // So that one lays down zeros, and the next few only overwrite them.
+  [[nodiscard]] std::size_t bytes_to_write() const {
+    const std::size_t needed = whole_pages(staged_);
+    if (needed > small_write_bytes || staged_at_ + needed <= written_) return needed;
+    return std::min<std::uint64_t>(reserved_ - staged_at_, most_zeroed_bytes);
+  }
+
   void write_staged() {
-    const std::string_view pages(staging_.data(), whole_pages(staged_));
+    const std::string_view pages(staging_.data(), bytes_to_write());
     std::fill(staging_.begin() + staged_, staging_.begin() + pages.size(), '\0');
     if (!PosixFile::write(staged_at_, {&pages, 1}))
       throw std::runtime_error("cannot write " + path_ + " in the room reserved");
+    written_ = std::max(written_, staged_at_ + pages.size());
     // The last page is written again with what follows it.
     const std::size_t done = staged_ / page_bytes * page_bytes;
     std::copy(staging_.begin() + done, staging_.begin() + staged_, staging_.begin());
@@ -80,6 +91,7 @@ class UncachedFile final : public PosixFile {
   alignas(page_bytes) std::array<char, staging_bytes> staging_;  // Takes memory only as used.
   std::uint64_t staged_at_ = 0;
   std::size_t staged_ = 0;
+  std::uint64_t written_ = 0;  // With the padding.
   std::uint64_t reserved_ = 0;
 };
 
