@@ -97,9 +97,11 @@ void share_out_memory(AgentOptions& options, const Given& given) {
                                  describe_bytes(bytes), describe_bytes(total),
                                  describe_bytes(MemoryPlan::largest_body_bytes(total))));
   }
-  const std::uint32_t cores = usable_cores();
-  const MemoryPlan plan(total, body, pipeline.largest_post_bytes, cores + pipeline.rules.shards,
-                        options.security.uses_tls(), options.mqtt.is_on);
+  // They use under three quarters of the CPU, and each one more means smaller batches.
+  options.front_ends = std::max(1U, usable_cores() * 3 / 4);
+  const MemoryPlan plan(total, body, pipeline.largest_post_bytes,
+                        options.front_ends + pipeline.rules.shards, options.security.uses_tls(),
+                        options.mqtt.is_on);
   options.security.largest_token_file_bytes = MemoryPlan::largest_token_file_bytes(total);
   options.reading.max_body_bytes = body;
   options.max_memory_bytes = total;
@@ -107,7 +109,7 @@ void share_out_memory(AgentOptions& options, const Given& given) {
   options.decoding_bytes = plan.decoding;
   const auto descriptors = raise_descriptor_limit();
   const auto reserved =
-      std::min(descriptors / 2, reserved_descriptors + descriptors_per_loop * cores);
+      std::min(descriptors / 2, reserved_descriptors + descriptors_per_loop * options.front_ends);
   options.most_connections = std::min(plan.connections, descriptors - reserved);
   pipeline.in_flight_bytes = plan.in_flight;
   pipeline.rules.state_bytes = plan.state;

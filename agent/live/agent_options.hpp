@@ -21,6 +21,7 @@ struct AgentOptions {
   std::optional<Address> tcp;
   std::optional<Address> admin;
   Duration read_timeout{};
+  std::uint32_t front_ends = 1;
   std::uint64_t max_memory_bytes = 0;
   std::uint64_t most_connections = 0;
   std::uint64_t buffer_bytes = 0;

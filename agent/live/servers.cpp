@@ -1,6 +1,5 @@
 #include "agent/live/servers.hpp"
 
-#include "agent/host.hpp"
 #include "protocols/http/http_connection.hpp"
 #include "protocols/json/receipt_json.hpp"
 #include "protocols/tcp/line_connection.hpp"
@@ -32,11 +31,12 @@ Servers::Servers(const AgentOptions& options, Pipeline& pipeline)
     subscriber_.emplace(mqtt.broker, mqtt.topics, options.reading, pipeline.inlet(), decoding_);
   std::vector<Listener::Target> http;
   std::vector<Listener::Target> tcp;
-  for (auto left = usable_cores(); left > 0; --left) {
-    Core& core = cores_.emplace_back(options, segment_reading_, pipeline.inlet(), decoding_);
-    FrontEnd& front_end = core.front_end;
+  for (auto left = options.front_ends; left > 0; --left) {
+    Receiver& receiver =
+        receivers_.emplace_back(options, segment_reading_, pipeline.inlet(), decoding_);
+    FrontEnd& front_end = receiver.front_end;
     http.push_back({&front_end.loop, [&](Peer peer) {
-                      serve_http(front_end.loop, std::move(peer), limits_, core.events,
+                      serve_http(front_end.loop, std::move(peer), limits_, receiver.events,
                                  front_end.options.max_body_bytes);
                     }});
     tcp.push_back(
@@ -55,7 +55,7 @@ Servers::Servers(const AgentOptions& options, Pipeline& pipeline)
 }
 
 Servers::~Servers() {
-  for (Core& core : cores_) core.front_end.loop.finish();
+  for (Receiver& receiver : receivers_) receiver.front_end.loop.finish();
   admin_loop_.finish();
 }
 
@@ -69,18 +69,19 @@ void Servers::listen(const std::string& name, const std::optional<Address>& addr
 }
 
 void Servers::use(const CredentialFiles& credentials) {
-  for (Core& core : cores_) core.front_end.loop.set_credentials(credentials.for_senders());
+  for (Receiver& receiver : receivers_)
+    receiver.front_end.loop.set_credentials(credentials.for_senders());
   if (admin_is_exposed_) admin_loop_.set_credentials(credentials.for_admin());
 }
 
 void Servers::start() {
-  for (Core& core : cores_) core.front_end.loop.start("front end");
+  for (Receiver& receiver : receivers_) receiver.front_end.loop.start("front end");
   if (subscriber_) subscriber_->start();
   admin_loop_.start("admin");
 }
 
 void Servers::stop_reading() {
-  for (Core& core : cores_) core.front_end.loop.stop_reading();
+  for (Receiver& receiver : receivers_) receiver.front_end.loop.stop_reading();
   if (subscriber_) subscriber_->stop();
   admin_loop_.stop_reading();
 }

@@ -10,8 +10,8 @@
 
 namespace tidemark {
 
-// The listeners, a front end for each core, any MQTT subscriber, and the admin port on a loop of
-// its own.
+// The listeners, a front end for each receiver, any MQTT subscriber, and the admin port on a loop
+// of its own.
 class Servers {
  public:
   // Binds every port, and throws if it cannot. Connections wait until `start`.
@@ -28,8 +28,9 @@ class Servers {
   [[nodiscard]] const std::string& addresses() const { return addresses_; }
 
  private:
-  struct Core {
-    Core(const AgentOptions& options, const ReadOptions& segment, Inlet& inlet, Credits& decoding)
+  struct Receiver {
+    Receiver(const AgentOptions& options, const ReadOptions& segment, Inlet& inlet,
+             Credits& decoding)
         : front_end(options.reading, inlet, decoding),
           events(front_end, segment, options.security.allowed_origins) {}
 
@@ -45,7 +46,7 @@ class Servers {
   ConnectionLimits limits_;
   ConnectionLimits admin_limits_;  // Its own, so that it still answers when the others are spent.
   Credits decoding_;
-  std::deque<Core> cores_;
+  std::deque<Receiver> receivers_;
   std::optional<mqtt::Subscriber> subscriber_;
   EventLoop admin_loop_;
   Observer observer_;
