@@ -21,6 +21,7 @@ class HttpConnection final : public Connection, public Responder {
         max_body_bytes_(max_body_bytes) {}
 
   void begin_request() {
+    if (parser_) parser_->discard();
     parser_ = std::make_unique<RequestParser>(buffer_, request_, max_body_bytes_);
     header_checked_ = false;
     is_long_idle_ = false;
@@ -96,8 +97,8 @@ class HttpConnection final : public Connection, public Responder {
     owes_response_ = true;
     loop_.idlers.leave(*this);
     loop_.holders.leave(*this);
-    handler_.handle(request_, {buffer_.data(), parser_->body_bytes()}, {shared_from_this(), this});
-    buffer_.erase(0, parser_->body_bytes());
+    handler_.handle(request_, parser_->body(), {shared_from_this(), this});
+    parser_->discard();
     if (buffer_.capacity() > largest_buffer_kept) buffer_.shrink();
   }
 

@@ -21,15 +21,18 @@ std::optional<Response> RequestParser::parse() {
   // Some clients end a body with a spare line break.
   if (header_bytes_ == 0 && buffer_.text().starts_with("\r\n")) buffer_.erase(0, 2);
   if (header_bytes_ == 0 && buffer_.text() == "\r") return std::nullopt;
-  const std::string_view unparsed = buffer_.text().substr(body_bytes_);
+  const std::string_view unparsed = buffer_.text().substr(kept_bytes());
   if (unparsed.empty()) return std::nullopt;
 
   eager(!in_header);
   Error error;
   const std::size_t body_before = body_bytes_;
   const std::size_t used = put(boost::asio::buffer(unparsed), error);
-  buffer_.erase(body_bytes_, used - (body_bytes_ - body_before));
-  if (in_header) header_bytes_ += used;
+  if (in_header) {
+    header_bytes_ += used;
+  } else {
+    buffer_.erase(kept_bytes(), used - (body_bytes_ - body_before));
+  }
 
   // Beast limits neither a header that comes in pieces, nor chunk headers and trailers.
   const std::size_t unfinished = error == http::error::need_more ? unparsed.size() - used : 0;
@@ -52,7 +55,7 @@ std::optional<Response> RequestParser::apply_body_cap() {
 
 std::size_t RequestParser::wanted_bytes() const {
   const auto length = is_header_done() ? content_length() : boost::none;
-  return length.value_or(max_body_bytes_) + longest_header_bytes + 1;
+  return header_bytes_ + length.value_or(max_body_bytes_) + longest_header_bytes + 1;
 }
 
 Response RequestParser::explain(const Error& error) const {
@@ -94,7 +97,7 @@ void RequestParser::on_field_impl(http::field field, Text name, Text value, Erro
 }
 
 std::size_t RequestParser::on_body_impl(Text piece, Error& /*error*/) {
-  char* const place = buffer_.data() + body_bytes_;
+  char* const place = buffer_.data() + kept_bytes();
   if (place != piece.data()) std::memmove(place, piece.data(), piece.size());
   body_bytes_ += piece.size();
   return piece.size();

@@ -9,8 +9,8 @@ namespace tidemark {
 
 inline constexpr std::size_t longest_header_bytes = 16 * KiB;
 
-// Parses one request in place: the body, less any chunk framing, gathers at the front of the
-// buffer. It keeps only the header fields that matter, which Beast's own parser cannot do.
+// Parses one request in place: the body, less any chunk framing, gathers behind the
+// header. It keeps only the header fields that matter, which Beast's own parser cannot do.
 class RequestParser final : private boost::beast::http::basic_parser<true> {
  public:
   RequestParser(ReadBuffer& buffer, Request& request, std::uint64_t max_body_bytes);
@@ -25,9 +25,15 @@ class RequestParser final : private boost::beast::http::basic_parser<true> {
   using basic_parser::is_done;
   using basic_parser::is_header_done;
   using basic_parser::keep_alive;
-  [[nodiscard]] bool has_begun() const { return header_bytes_ > 0 || !buffer_.text().empty(); }
+  [[nodiscard]] bool has_begun() const { return !buffer_.text().empty(); }
   [[nodiscard]] bool expects_continue() const { return expects_continue_; }
-  [[nodiscard]] std::size_t body_bytes() const { return body_bytes_; }
+  [[nodiscard]] std::span<char> body() const {
+    return {buffer_.data() + header_bytes_, body_bytes_};
+  }
+  // Takes what is left of a whole request out of the buffer.
+  void discard() {
+    buffer_.erase(0, std::exchange(header_bytes_, 0) + std::exchange(body_bytes_, 0));
+  }
   // The buffer that the whole request may need.
   [[nodiscard]] std::size_t wanted_bytes() const;
 
@@ -35,6 +41,7 @@ class RequestParser final : private boost::beast::http::basic_parser<true> {
   using Text = boost::beast::string_view;
   using Error = boost::beast::error_code;
 
+  [[nodiscard]] std::size_t kept_bytes() const { return header_bytes_ + body_bytes_; }
   [[nodiscard]] Response explain(const Error& error) const;
 
   void on_request_impl(boost::beast::http::verb /*verb*/, Text method, Text target, int version,

@@ -26,6 +26,7 @@ Connection::Connection(EventLoop& loop, Peer peer, ConnectionLimits& limits)
       buffer_(limits.buffers),
       place_(limits.connections.take(1)) {
   ErrorCode ignored;
+  std::ignore = socket_.non_blocking(true, ignored);
   std::ignore = socket_.set_option(asio::ip::tcp::no_delay(true), ignored);
   // A peer that has vanished is noticed in the end even if nothing is awaited from it.
   std::ignore = socket_.set_option(asio::socket_base::keep_alive(true), ignored);
@@ -80,6 +81,12 @@ void Connection::await_tls(Outcome outcome, std::function<TlsSession::Step()> at
         if (error || !socket_.is_open()) return done(error, 0);
         run_tls(std::move(attempt), std::move(done));
       });
+}
+
+void Connection::take_turn(std::function<void()> resume) {
+  asio::post(loop_.executor(), [self = shared_from_this(), resume = std::move(resume)] {
+    if (self->socket_.is_open()) resume();
+  });
 }
 
 void Connection::pause(Duration duration, std::function<void()> resume) {

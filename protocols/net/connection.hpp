@@ -62,6 +62,8 @@ class Connection : public LoopMember, public std::enable_shared_from_this<Connec
   }
   // Makes the attempt, and again after each wait that it asks for.
   void run_tls(std::function<TlsSession::Step()> attempt, Done done);
+  // After the connections that are ready now, unless this one is closed by then.
+  void take_turn(std::function<void()> resume);
   // Tries again in a moment, unless the connection is closed by then.
   void pause(Duration duration, std::function<void()> resume);
 

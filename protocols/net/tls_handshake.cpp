@@ -27,8 +27,7 @@ class Handshake final : public Connection {
   void start() {
     loop_.idlers.join(*this);
     set_deadline(limits_.read_timeout);
-    ErrorCode error;
-    if (!socket_.non_blocking(true, error)) await_hello();
+    await_hello();
   }
 
   void stop() override { close(); }

@@ -141,24 +141,24 @@ class LineConnection final : public Connection {
     BatchBuilder& builder = intake.builder();
     const auto start = builder.mark();
     const Origin origin{.kind = Origin::Kind::stream, .now = now.wall, .sender = sender_.if_tied()};
-    const bool was_full = buffer_.free_space().empty();
+    sender_is_busy_ = buffer_.free_space().empty();
     {
       const auto reserved = reserve_to_decode(front_end_.decoding, buffer_.text().size());
       buffer_.erase(0, front_end_.reader.read_stream(buffer_.text(), sender_is_done_, stream_,
                                                      origin, builder));
     }
-    hide_tokens(builder.batch(), builder.events_since(start));
+    const std::uint64_t invalid_before = receipt_.invalid;
     judge(builder.batch(), builder.events_since(start), now.wall, front_end_.options.time_limits,
           receipt_);
+    if (receipt_.invalid > invalid_before)
+      hide_tokens(builder.batch(), builder.events_since(start));
     if (!builder.events_since(start).empty()) {
       ++unstored_reads_;
       intake.await(
           [self = shared_from_this(), this](Hindrance hindrance) { on_stored(hindrance); });
     }
 
-    if (buffer_.capacity() > usual_buffer_bytes) buffer_.shrink();
-    if (was_full && buffer_.capacity() < usual_buffer_bytes)
-      std::ignore = buffer_.grow(usual_buffer_bytes);
+    if (!tls_ || buffer_.capacity() > usual_buffer_bytes) buffer_.shrink();
     go_on();
   }
 
@@ -179,8 +179,21 @@ class LineConnection final : public Connection {
     } else {
       set_deadline(buffer_.text().size() < ReadBuffer::smallest_bytes ? shrink_after
                                                                       : limits_.read_timeout);
-      read();
+      sender_is_busy_ ? take_turn([this] { read_much(); }) : read();
     }
+  }
+
+  // Its large buffer is given back in the same turn, so all busy senders share one that is warm.
+  void read_much() {
+    while (buffer_.capacity() < usual_buffer_bytes && buffer_.grow(usual_buffer_bytes)) {
+    }
+    if (tls_) return read();
+    ErrorCode error;
+    const auto space = buffer_.free_space();
+    const std::size_t bytes = socket_.read_some(asio::buffer(space.data(), space.size()), error);
+    if (bytes > 0 || (error && error != asio::error::would_block)) return on_read(error, bytes);
+    buffer_.shrink();
+    read();
   }
 
   void refuse(Verdict verdict, std::string_view why) {
@@ -200,7 +213,8 @@ class LineConnection final : public Connection {
   std::string reply_;
   Credits::Held place_among_streams_;
   std::size_t unstored_reads_ = 0;
-  bool has_opened_ = false;  // Past where the opening line would be.
+  bool has_opened_ = false;      // Past where the opening line would be.
+  bool sender_is_busy_ = false;  // Its last read filled the buffer.
   bool sender_is_done_ = false;
   bool awaits_storage_ = false;
   bool held_record_at_deadline_ = false;
