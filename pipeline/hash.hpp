@@ -24,7 +24,7 @@ inline std::uint64_t hash_together(std::integral auto... values) {
 }
 
 // Names are short, and a call of memcmp would cost more than comparing them does.
-inline bool same_text(std::string_view left, std::string_view right) {
+[[gnu::always_inline]] inline bool same_text(std::string_view left, std::string_view right) {
   const std::size_t size = left.size();
   if (size != right.size()) return false;
   const auto same_ends = [&]<std::size_t bytes>() {
@@ -46,7 +46,7 @@ struct HashedText {
 struct TextHash {
   using is_transparent = void;
   std::size_t operator()(std::string_view text) const { return hash_of(text); }
-  std::size_t operator()(HashedText text) const { return text.hash; }
+  std::size_t operator()(const HashedText& text) const { return text.hash; }
 };
 
 struct TextEqual {
@@ -57,7 +57,7 @@ struct TextEqual {
 
  private:
   static std::string_view view(std::string_view text) { return text; }
-  static std::string_view view(HashedText text) { return text.text; }
+  static std::string_view view(const HashedText& text) { return text.text; }
 };
 
 }  // namespace tidemark

@@ -69,7 +69,7 @@ int run_agent(const Arguments& arguments) {
   pipeline.stop();
   const PipelineStatus status = pipeline.status();
   spdlog::info("stopped; {} windows and {} undelivered results go on at the next start",
-               status.shards.windows,
+               status.shards.of_all_queries().windows,
                status.streams[Stream::results].waiting + status.streams[Stream::side].waiting);
   return EXIT_SUCCESS;
 }

@@ -19,8 +19,8 @@ void Combiner::apply(const Clock& clock, const Batch& batch) {
   const std::vector<Partials> of_shards = exchange_->take();
   std::vector<Progress> progress(of_shards.size());
   share_out_memory(0);
-  for_each_run(clock, batch, [&](const Run& run, std::span<const Event> events) {
-    if (run.duplicate) return;
+  const auto is_new = [](const Run& run) { return !run.duplicate; };
+  for_each_run(clock, batch, is_new, [&](const Run& run, std::span<const Event> events) {
     const std::uint32_t shard = shard_of(batch.text_hashes[run.device], rules_.shards);
     const Partials& partials = of_shards[shard];
     const auto& [times, shares_end] = partials.runs[progress[shard].runs++];

@@ -150,7 +150,6 @@ ShardStats Lane::stats() const {
     query.state_bytes = state.used_bytes();
     if (state.query.is_fleet() && !state.query.by_arrival)
       query.fleet_watermark = state.fleet->time;
-    stats.windows += state.table.windows();
     stats.state_bytes += state.used_bytes();
     stats.next_timer = std::min(stats.next_timer, engine.next_timer());
   }

@@ -48,24 +48,30 @@ class Lane {
   QueryEngine& add_engine(std::uint32_t place);
   Fates& fates(std::uint32_t place) { return stats_.queries[place].readings; }
 
-  // Takes the engines through each upload, and gives `apply_run` the events of each run in it.
-  void for_each_run(const Clock& clock, const Batch& batch, const auto& apply_run) {
+  // Takes the engines through each upload, and gives `apply_run` the events of each run in it that
+  // the lane `takes`.
+  void for_each_run(const Clock& clock, const Batch& batch, const auto& takes,
+                    const auto& apply_run) {
     advance_clock(clock);
     auto upload_clock = batch.upload_clocks.begin();
     const Event* next_event = batch.events.data();
     TextId device = 0;
+    bool is_unfinished = false;
     for (const Run& run : batch.runs) {
       if (run.opens_upload) {
         const Clock next = upload_clock != batch.upload_clocks.end() ? *upload_clock++ : Clock{};
-        if (run.device == device && !next.started()) {
-          for (QueryEngine& engine : engines_) engine.finish_upload_before_next_of_device();
-        } else {
-          finish_upload();
+        if (run.device != device || next.started()) {
+          if (std::exchange(is_unfinished, false)) finish_upload();
           advance_clock(next);
+        } else if (is_unfinished) {
+          for (QueryEngine& engine : engines_) engine.finish_upload_before_next_of_device();
         }
       }
       device = run.device;
-      apply_run(run, std::span(next_event, run.events));
+      if (takes(run)) {
+        is_unfinished = true;
+        apply_run(run, std::span(next_event, run.events));
+      }
       next_event += run.events;
     }
     finish_upload();

@@ -27,8 +27,8 @@ Shard::Shard(const Rules& rules, std::uint32_t index, ResultSink& sink,
 void Shard::apply(const Clock& clock, const Batch& batch) {
   const Duration before = clock_.elapsed;
   lend_room_of_ids();
-  for_each_run(clock, batch, [&](const Run& run, std::span<const Event> events) {
-    if (!owns(batch.hashed_text(run.device))) return;
+  const auto is_own = [&](const Run& run) { return owns(batch.hashed_text(run.device)); };
+  for_each_run(clock, batch, is_own, [&](const Run& run, std::span<const Event> events) {
     if (run.duplicate) {
       skip_repeated_run(batch.hashed_text(run.device), events);
     } else {
@@ -41,7 +41,7 @@ void Shard::apply(const Clock& clock, const Batch& batch) {
   if (ids_.sweep_falls_between(before, clock_.elapsed)) sweep_ids();
 }
 
-void Shard::apply_run(std::span<const Event> events) {
+[[gnu::always_inline]] inline void Shard::apply_run(std::span<const Event> events) {
   begin_run(events.size());
   UploadTimes times;
   SeenIds::OfDevice* ids = nullptr;
@@ -95,7 +95,7 @@ void Shard::begin_run(std::size_t events) {
 }
 
 // A device's watermark follows all its records, whichever of them a query takes.
-void Shard::end_run(const UploadTimes& times) {
+[[gnu::always_inline]] inline void Shard::end_run(const UploadTimes& times) {
   if (exchange_) partials_.runs.push_back({times, partials_.shares.size()});
   if (times.empty()) return;
   for (DeviceQuery& query : device_queries_) {

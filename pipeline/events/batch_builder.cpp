@@ -20,8 +20,8 @@ void BatchBuilder::add_invalid(std::string_view message, std::string_view raw,
   if (device != (culprits.empty() ? std::string_view() : culprits.back().device))
     culprits.push_back({batch_.events.size(), std::string(device)});
   use_device({});
-  const TextId name = append_text(HashedText::of(message));
-  append_text(HashedText::of(raw));
+  const TextId name = append_text(message);
+  append_text(raw);
   add({.name = name,
        .kind = Event::Kind::invalid,
        .role = Event::Role::opens_record,
@@ -29,7 +29,7 @@ void BatchBuilder::add_invalid(std::string_view message, std::string_view raw,
 }
 
 void BatchBuilder::add_original(std::string_view packed) {
-  add({.name = append_text(HashedText::of(packed)),
+  add({.name = append_text(packed),
        .kind = Event::Kind::original,
        .role = Event::Role::outside_records});
 }
@@ -87,13 +87,13 @@ TextId BatchBuilder::intern(std::string_view text) {
   const auto hash = hash_of(text);
   const auto found = interned_.find(hash);
   if (found != interned_.end() && same_text(batch_.text(found->second), text)) return found->second;
-  return interned_[hash] = append_text({text, hash});
+  return interned_[hash] = append_text(text, hash);
 }
 
-TextId BatchBuilder::append_text(HashedText text) {
-  batch_.characters += text.text;
+TextId BatchBuilder::append_text(std::string_view text, std::uint64_t hash) {
+  batch_.characters += text;
   batch_.text_ends.push_back(static_cast<std::uint32_t>(batch_.characters.size()));
-  batch_.text_hashes.push_back(text.hash);
+  batch_.text_hashes.push_back(hash);
   return static_cast<TextId>(batch_.text_ends.size() - 1);
 }
 

@@ -31,7 +31,7 @@ class BatchBuilder {
       if (!opens_upload_) return;
       begin_run(batch_.runs.back().device);
     } else {
-      begin_run(append_text(HashedText::of(device)));
+      begin_run(append_text(device));
     }
     fields_.reset();
   }
@@ -89,7 +89,8 @@ class BatchBuilder {
     batch_.runs.push_back({.device = device, .opens_upload = std::exchange(opens_upload_, false)});
   }
   TextId intern(std::string_view text);
-  TextId append_text(HashedText text);
+  TextId append_text(std::string_view text) { return append_text(text, hash_of(text)); }
+  TextId append_text(std::string_view text, std::uint64_t hash);
 
   Batch batch_;
   // Two texts with one hash merely take turns here: a hit is compared in full.

@@ -21,7 +21,6 @@ void ShardStats::merge(const ShardStats& other) {
   side_records.merge(other.side_records);
   duplicate_readings += other.duplicate_readings;
   forwarded += other.forwarded;
-  windows += other.windows;
   state_bytes += other.state_bytes;
   ids_dropped_through = std::max(ids_dropped_through, other.ids_dropped_through);
   next_timer = std::min(next_timer, other.next_timer);

@@ -70,8 +70,7 @@ struct ShardStats {
   std::uint64_t duplicate_readings = 0;
   std::uint64_t forwarded = 0;
 
-  std::uint64_t windows = 0;
-  std::uint64_t state_bytes = 0;
+  std::uint64_t state_bytes = 0;  // With the ids.
   Duration ids_dropped_through = -forever;
   Duration next_timer = forever;
 

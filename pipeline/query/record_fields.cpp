@@ -30,17 +30,6 @@ void RecordFields::use_lookup(std::shared_ptr<const LookupTable> table) {
   }
 }
 
-void RecordFields::begin_run(const Batch& batch, const Run& run) {
-  if (run.continues) return;
-  batch_ = &batch;
-  const std::string_view device = batch.text(run.device);
-  device_ = {device, batch.text_hashes[run.device]};
-  values_.back().emplace(device.data(), device.size());
-  fields_ = no_fields;
-  ++version_;
-  if (lookup_ && !columns_.empty()) look_up_device();
-}
-
 void RecordFields::look_up_device() {
   std::string_view row = lookup_->row(device_);
   for (const std::size_t place : place_of_cell_) looked_up_[place] = unpack_field(row);

@@ -20,7 +20,16 @@ class RecordFields {
   void use_lookup(std::shared_ptr<const LookupTable> table);
 
   // Before the events of each run.
-  void begin_run(const Batch& batch, const Run& run);
+  void begin_run(const Batch& batch, const Run& run) {
+    if (run.continues) return;
+    batch_ = &batch;
+    const std::string_view device = batch.text(run.device);
+    device_ = {device, batch.text_hashes[run.device]};
+    values_.back().emplace(device.data(), device.size());
+    fields_ = no_fields;
+    ++version_;
+    if (lookup_ && !columns_.empty()) look_up_device();
+  }
   // For each of its events in turn.
   void follow(const Event& event) {
     if (event.role == Event::Role::opens_record) ++records_;
@@ -36,7 +45,7 @@ class RecordFields {
   [[nodiscard]] const FieldText& get(std::size_t place) const { return values_[place]; }
 
   [[nodiscard]] const Batch& batch() const { return *batch_; }
-  [[nodiscard]] HashedText device() const { return device_; }
+  [[nodiscard]] const HashedText& device() const { return device_; }
   [[nodiscard]] TextId fields() const { return fields_; }
   [[nodiscard]] std::string_view original() const { return batch_->text(original_); }
 

@@ -50,7 +50,7 @@ class WriterThread {
 
   StoreWriter& writer_;
   const Duration linger_;
-  Credits credits_{2 * MiB};
+  Credits credits_{1 * MiB};
   Queue<Item> queue_;
   PerStream<Waiting> streams_{};
   std::atomic<bool> waits_for_room_ = true;

@@ -15,17 +15,17 @@ std::uint32_t add_saturating(std::uint32_t count, std::uint64_t more) {
 
 }  // namespace
 
-Reason Counter::find_and_add(Group& group, HashedText key, const Reading& reading) {
+Reason Counter::find_and_add(Group& group, const HashedText& key, const Reading& reading) {
   if (state_.query.kind == WindowKind::grid) return add_to_grid(group, key, reading.time, reading);
   if (state_.query.kind == WindowKind::session) return add_to_session(group, key, reading);
   return add_to_count(group, key, reading);
 }
 
-Reason Counter::add(Group& group, HashedText key, Time time, const Totals& totals) {
+Reason Counter::add(Group& group, const HashedText& key, Time time, const Totals& totals) {
   return add_to_grid(group, key, time, totals);
 }
 
-Reason Counter::add_to_grid(Group& group, HashedText key, Time time, const auto& more) {
+Reason Counter::add_to_grid(Group& group, const HashedText& key, Time time, const auto& more) {
   const WindowGrid::Slice slice = state_.grid.slice_of(time);
   if (slice.is_hole()) {
     state_.counts.readings_in_holes += readings_in(more);
@@ -72,8 +72,8 @@ Reason Counter::add_to_grid(Group& group, HashedText key, Time time, const auto&
   return Reason::none;
 }
 
-Reason Counter::add_to_earlier_windows(Group& group, HashedText key, Time first_end, Time through,
-                                       const auto& more) {
+Reason Counter::add_to_earlier_windows(Group& group, const HashedText& key, Time first_end,
+                                       Time through, const auto& more) {
   Reason reason = Reason::none;
   Series* series = nullptr;
   const Time after = std::max(first_end - 1ms, group.watermark.expired_through);
@@ -93,7 +93,7 @@ Reason Counter::add_to_earlier_windows(Group& group, HashedText key, Time first_
 
 // Every session in memory is unexpired, and none is shorter than the gap, so a reading meets two at
 // most.
-Reason Counter::add_to_session(Group& group, HashedText key, const Reading& reading) {
+Reason Counter::add_to_session(Group& group, const HashedText& key, const Reading& reading) {
   const Bounds own{reading.time, reading.time + state_.query.window};
   Series* series = group.series.find(key, state_.table.names());
   const auto overlapping_after = [&](Time time) {
@@ -145,7 +145,7 @@ Window& Counter::join_sessions(Group& group, Series& series, Time first_end, Tim
 }
 
 // A series always has one count window, which is blank after a full one and holds the index.
-Reason Counter::add_to_count(Group& group, HashedText key, const Reading& reading) {
+Reason Counter::add_to_count(Group& group, const HashedText& key, const Reading& reading) {
   Series* series = group.series.find(key, state_.table.names());
   if ((series == nullptr || has_sketches_) && !has_room(group, group.series, series, key))
     return Reason::over_limit;
@@ -192,7 +192,7 @@ void Counter::note_change(Group& group, const Series& series, Time end, Window& 
 }
 
 bool Counter::has_room(Group& group, const SeriesTable& table, const Series* series,
-                       HashedText key) {
+                       const HashedText& key) {
   if (series == nullptr &&
       (table.size() >= most_series_per_device || key.text.size() > longest_key_bytes))
     return false;

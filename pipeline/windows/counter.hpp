@@ -21,7 +21,7 @@ class Counter {
       : state_(state), sender_(sender), make_room_(std::move(make_room)) {}
 
   // Returns why it does not count in all of its windows, if so.
-  Reason add(Group& group, HashedText key, const Reading& reading) {
+  Reason add(Group& group, const HashedText& key, const Reading& reading) {
     const Recent& recent = recent_[key.hash % recent_.size()];
     if (recent.layout != state_.table.layout || recent.group != &group ||
         reading.time < recent.slice.start || reading.time >= recent.slice.end ||
@@ -31,7 +31,7 @@ class Counter {
     recent.totals->add(reading);
     return Reason::none;
   }
-  Reason add(Group& group, HashedText key, Time time, const Totals& totals);
+  Reason add(Group& group, const HashedText& key, Time time, const Totals& totals);
 
   std::vector<Change> changes;
 
@@ -45,16 +45,17 @@ class Counter {
     Totals* totals = nullptr;
   };
 
-  Reason find_and_add(Group& group, HashedText key, const Reading& reading);
-  Reason add_to_grid(Group& group, HashedText key, Time time, const auto& more);
-  Reason add_to_earlier_windows(Group& group, HashedText key, Time first_end, Time through,
+  Reason find_and_add(Group& group, const HashedText& key, const Reading& reading);
+  Reason add_to_grid(Group& group, const HashedText& key, Time time, const auto& more);
+  Reason add_to_earlier_windows(Group& group, const HashedText& key, Time first_end, Time through,
                                 const auto& more);
-  Reason add_to_session(Group& group, HashedText key, const Reading& reading);
-  Reason add_to_count(Group& group, HashedText key, const Reading& reading);
+  Reason add_to_session(Group& group, const HashedText& key, const Reading& reading);
+  Reason add_to_count(Group& group, const HashedText& key, const Reading& reading);
 
   void add_to_window(Group& group, Series& series, Time end, Window& window, const auto& more);
   void note_change(Group& group, const Series& series, Time end, Window& window);
-  bool has_room(Group& group, const SeriesTable& table, const Series* series, HashedText key);
+  bool has_room(Group& group, const SeriesTable& table, const Series* series,
+                const HashedText& key);
   Window& join_sessions(Group& group, Series& series, Time first_end, Time second_end);
 
   QueryState& state_;

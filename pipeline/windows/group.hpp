@@ -55,6 +55,12 @@ struct Group : RecencyHook {
 
   [[nodiscard]] bool heard_once() const { return uploads < 2; }
   [[nodiscard]] bool in_upload() const { return upload_slot != not_in_upload; }
+  [[nodiscard]] bool has_window_passed_by(const Watermark& next) const {
+    return next.has_passed(next_end);
+  }
+  [[nodiscard]] bool has_window_expired_by(const Watermark& next) const {
+    return next.has_expired(first_end);
+  }
 
   // Windows that end later are still in slices.
   [[nodiscard]] Time built_through() const {

@@ -7,7 +7,7 @@ namespace {
 constexpr std::int64_t bytes_per_group = 352;
 constexpr std::int64_t bytes_per_series = 40;
 constexpr std::int64_t bytes_per_window = 136;
-constexpr std::int64_t bytes_per_settled_window = 64;
+constexpr std::int64_t bytes_per_settled_window = 56;
 
 // With its key again, which the name table may share: a group's size then bounds what it causes.
 std::int64_t bytes_of_series(std::string_view key) { return bytes_per_series + std::ssize(key); }
@@ -58,7 +58,7 @@ Window GroupTable::remove_window(Group& group, Series& series, Time end) {
   // The one before the newest takes its place.
   if (const auto settled = series.windows.settled();
       !settled.empty() && series.windows.first_after(end).window == nullptr) {
-    wake(group, series, settled.back().end);
+    wake(group, series, settled.back().end());
   }
   Window window = series.windows.remove(end);
   count_windows(group, -1, -bytes_per_window - window.heap_bytes());

@@ -28,7 +28,7 @@ class GroupTable {
 
   explicit GroupTable(bool with_slices) : with_slices_(with_slices) {}
 
-  [[nodiscard]] Group* find(HashedText id) const {
+  [[nodiscard]] Group* find(const HashedText& id) const {
     const auto found = groups_.find(id);
     return found == groups_.end() ? nullptr : found->get();
   }
@@ -120,7 +120,7 @@ class GroupTable {
   struct Equal {
     using is_transparent = void;
     bool operator()(const Owned& left, const Owned& right) const { return left == right; }
-    bool operator()(HashedText id, const Owned& group) const {
+    bool operator()(const HashedText& id, const Owned& group) const {
       return same_text(id.text, group->id);
     }
   };

@@ -4,7 +4,7 @@ namespace tidemark {
 
 NameId NameTable::acquire(HashedText name) {
   if (const auto known = ids_.find(name); known != ids_.end()) {
-    ++names_[known->second].references;
+    ++names_[known->second]->references;
     return known->second;
   }
   if (free_ids_.empty()) {
@@ -13,7 +13,7 @@ NameId NameTable::acquire(HashedText name) {
   }
   const NameId id = free_ids_.back();
   free_ids_.pop_back();
-  names_[id] = {std::string(name.text), 1};
+  names_[id] = std::make_unique<Name>(Name{std::string(name.text), 1});
   ids_.emplace(text(id), id);
   bytes_ += bytes_per_name + name.text.size();
   return id;
@@ -22,7 +22,7 @@ NameId NameTable::acquire(HashedText name) {
 void NameTable::erase(NameId id) {
   bytes_ -= bytes_per_name + text(id).size();
   ids_.erase(text(id));
-  std::string().swap(names_[id].text);
+  names_[id].reset();
   free_ids_.push_back(id);
 }
 

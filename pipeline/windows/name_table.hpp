@@ -1,7 +1,7 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
-#include <deque>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -20,10 +20,10 @@ class NameTable {
   NameId acquire(HashedText name);
 
   void release(NameId id) {
-    if (--names_[id].references == 0) erase(id);
+    if (--names_[id]->references == 0) erase(id);
   }
 
-  [[nodiscard]] std::string_view text(NameId id) const { return names_[id].text; }
+  [[nodiscard]] std::string_view text(NameId id) const { return names_[id]->text; }
   [[nodiscard]] std::uint64_t size_bytes() const { return bytes_; }
 
  private:
@@ -34,7 +34,7 @@ class NameTable {
 
   void erase(NameId id);
 
-  std::deque<Name> names_;  // Elements stay in place, so `ids_` can view their text.
+  std::vector<std::unique_ptr<Name>> names_;  // They stay in place, so `ids_` can view their text.
   std::vector<NameId> free_ids_;
   boost::unordered_flat_map<std::string_view, NameId, TextHash, TextEqual> ids_;
   std::uint64_t bytes_ = 0;

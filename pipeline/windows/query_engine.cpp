@@ -2,14 +2,7 @@
 
 namespace tidemark {
 
-Group* QueryEngine::enter(HashedText id) {
-  if (!entered_.empty() && entered_.back().group->hash == id.hash &&
-      same_text(entered_.back().group->id, id.text))
-    return entered_.back().group;
-  return find_and_enter(id);
-}
-
-Group* QueryEngine::find_and_enter(HashedText id) {
+Group* QueryEngine::find_and_enter(const HashedText& id) {
   Group* group = state_.table.find(id);
   if (group != nullptr && group->in_upload()) return group;
   if (group != nullptr) {
@@ -31,18 +24,6 @@ Group* QueryEngine::find_and_enter(HashedText id) {
 void QueryEngine::hear_fleet(HashedText device, const UploadTimes& times) {
   state_.fleet->hear(device, times, state_.clock.elapsed);
   fleet_was_heard_ = true;
-}
-
-void QueryEngine::finish_upload_before_next_of_device() {
-  if (entered_.size() != 1 || state_.fleet || !counter_.changes.empty()) return finish_upload();
-  Group& group = *entered_.front().group;
-  UploadTimes& times = entered_.front().times;
-  Watermark next = group.watermark;
-  next.advance(times, false, state_.query, state_.clock.elapsed);
-  if (group.heard_once() || next.has_passed(group.next_end) || next.has_expired(group.first_end))
-    return finish_upload();
-  group.watermark = next;
-  times = {};
 }
 
 void QueryEngine::send_panes_of_upload() {

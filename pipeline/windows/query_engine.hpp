@@ -16,7 +16,12 @@ class QueryEngine {
   void advance_clock(const Clock& clock);
 
   // Step 2. The group stays in place until the upload ends. Null if there is no room for it.
-  Group* enter(HashedText id);
+  Group* enter(const HashedText& id) {
+    Group* const last = entered_.empty() ? nullptr : entered_.back().group;
+    return last != nullptr && last->hash == id.hash && same_text(last->id, id.text)
+               ? last
+               : find_and_enter(id);
+  }
   Counter& counter() { return counter_; }
   void hear(Group& device, const UploadTimes& times) {
     entered_[device.upload_slot].times.merge(times);
@@ -31,7 +36,17 @@ class QueryEngine {
   }
   // The same, where the same device's next upload follows at the same time, as on TCP. If nothing
   // is due the device stays entered, and the rest is left to the end of that upload.
-  void finish_upload_before_next_of_device();
+  void finish_upload_before_next_of_device() {
+    if (entered_.size() != 1 || state_.fleet || !counter_.changes.empty()) return finish_upload();
+    Group& group = *entered_.front().group;
+    UploadTimes& times = entered_.front().times;
+    Watermark next = group.watermark;
+    next.advance(times, false, state_.query, state_.clock.elapsed);
+    if (group.heard_once() || group.has_window_passed_by(next) || group.has_window_expired_by(next))
+      return finish_upload();
+    group.watermark = next;
+    times = {};
+  }
 
   // Sets how much memory it may use, which is at least its budget.
   void allow(std::uint64_t bytes) {
@@ -62,7 +77,7 @@ class QueryEngine {
   };
 
   // Uploads: query_engine.cpp.
-  Group* find_and_enter(HashedText id);
+  Group* find_and_enter(const HashedText& id);
   void send_panes_of_upload();
   void send_change(const Counter::Change& change);
   void tidy(Group& group);

@@ -7,6 +7,31 @@ enum class Item : std::uint8_t { summary, group, windows, fleet_device };
 // What comes next in an item of windows. Those of a series follow its key.
 enum class Next : std::uint8_t { nothing, window, series, slices, settled };
 
+// Bit-fields have no fixed layout.
+struct SavedSettled {
+  Time end;
+  double sum;
+  double min;
+  double max;
+  std::uint32_t readings;
+  std::uint16_t panes_sent;
+  std::uint16_t has_values;
+
+  static SavedSettled of(const SettledWindow& window) {
+    return {window.end(),
+            window.sum,
+            window.min,
+            window.max,
+            static_cast<std::uint32_t>(window.readings),
+            static_cast<std::uint16_t>(window.panes_sent),
+            static_cast<std::uint16_t>(window.has_values)};
+  }
+  [[nodiscard]] SettledWindow load() const {
+    return {sum,      min,        max,       static_cast<std::uint64_t>(epoch_ms(end)),
+            readings, panes_sent, has_values};
+  }
+};
+
 void save_group(const Group& group, ByteWriter& write) {
   write(group.id, group.slices ? group.slices->built_through : long_ago);
   Group::stored_fields(group, write);
@@ -38,7 +63,7 @@ void save_windows(Group& group, const NameTable& names, PartWriter& parts) {
         save_window(Next::window, end, window);
       });
       for (const SettledWindow& window : series.windows.settled()) {
-        if (!window.is_woken()) save_window(Next::settled, window);
+        if (!window.is_woken()) save_window(Next::settled, SavedSettled::of(window));
       }
     }
   };
@@ -55,7 +80,7 @@ bool load_windows(QueryState& state, ByteReader& reader, Group* group) {
   Series* series = nullptr;
   for (Next next{}; (next = reader.read<Next>()) != Next::nothing;) {
     if (next == Next::settled) {
-      const auto window = reader.read<SettledWindow>();
+      const auto window = reader.read<SavedSettled>().load();
       if (series != nullptr) state.table.add_settled(*group, *series, window);
     } else if (next == Next::window) {
       const auto end = reader.read<Time>();

@@ -17,12 +17,15 @@ struct Series {
 // The series of one group, in the order in which they began. Adding one may move the others.
 class SeriesTable {
  public:
-  Series* find(HashedText key, const NameTable& names) {
+  Series* find(const HashedText& key, const NameTable& names) {
     if (positions_) {
       const auto found = positions_->find(key);
       return found == positions_->end() ? nullptr : &series_[found->second];
     }
-    for (Series& series : series_) {
+    // A device reports its series in much the same order each time.
+    for (std::size_t left = size(); left > 0; --left) {
+      last_tried_ = last_tried_ + 1 < size() ? last_tried_ + 1 : 0;
+      Series& series = series_[last_tried_];
       if (series.hash == static_cast<std::uint32_t>(key.hash) &&
           same_text(names.text(series.key), key.text))
         return &series;
@@ -81,6 +84,7 @@ class SeriesTable {
 
   boost::container::vector<Series, void, Compact> series_;
   std::unique_ptr<Positions> positions_;
+  std::size_t last_tried_ = 0;
 };
 
 }  // namespace tidemark

@@ -6,23 +6,20 @@ namespace tidemark {
 
 std::optional<SettledWindow> SettledWindow::of(Time end, const Window& window) {
   const Totals& totals = window.totals;
-  const bool fits = std::in_range<std::uint32_t>(totals.readings) &&
-                    std::in_range<std::uint16_t>(window.panes_sent) &&
+  if (window.has_unreported_changes() || totals.details || window.history) return std::nullopt;
+  const SettledWindow settled{totals.sum,       totals.min,
+                              totals.max,       static_cast<std::uint64_t>(epoch_ms(end)),
+                              totals.readings,  window.panes_sent,
+                              totals.values > 0};
+  const bool fits = settled.end() == end && settled.readings == totals.readings &&
+                    settled.panes_sent == window.panes_sent && !settled.is_woken() &&
                     (totals.values == 0 || totals.values == totals.readings);
-  if (!fits || window.panes_sent == 0 || window.has_unreported_changes() || totals.details ||
-      window.history)
-    return std::nullopt;
-  return SettledWindow{end,
-                       totals.sum,
-                       totals.min,
-                       totals.max,
-                       static_cast<std::uint32_t>(totals.readings),
-                       static_cast<std::uint16_t>(window.panes_sent),
-                       totals.values > 0};
+  return fits ? std::optional(settled) : std::nullopt;
 }
 
 Window SettledWindow::wake() {
-  Window window{.panes_sent = std::exchange(panes_sent, 0)};
+  Window window{.panes_sent = static_cast<std::uint32_t>(panes_sent)};
+  panes_sent = 0;
   window.totals.sum = sum;
   window.totals.min = min;
   window.totals.max = max;
@@ -49,12 +46,12 @@ void Timeline::for_newest(std::size_t count,
     next_settled =
         std::find_if_not(next_settled, settled.rend(), std::mem_fn(&SettledWindow::is_woken));
     const bool has_settled = next_settled != settled.rend();
-    if (next_open != open.rend() && (!has_settled || next_open->first > next_settled->end)) {
+    if (next_open != open.rend() && (!has_settled || next_open->first > next_settled->end())) {
       visit(next_open->first, next_open->second);
       ++next_open;
     } else if (has_settled) {
       SettledWindow copy = *next_settled++;
-      visit(copy.end, copy.wake());
+      visit(copy.end(), copy.wake());
     } else {
       return;
     }
@@ -100,7 +97,7 @@ std::size_t Timeline::settle_through(Time end) {
   if (older_open() == 0) return 0;
   auto& [open, settled] = *older_;
   const std::size_t before = settled.size();
-  const auto first = open.upper_bound(settled.empty() ? long_ago : settled.back().end);
+  const auto first = open.upper_bound(settled.empty() ? long_ago : settled.back().end());
   auto next = first;
   for (; next != open.end() && next->first <= end; ++next) {
     const auto window = SettledWindow::of(next->first, next->second);
@@ -121,7 +118,7 @@ Window* Timeline::wake(Time end) {
   if (!older_ || end >= newest_end_) return nullptr;
   auto& [open, settled] = *older_;
   const auto found = std::ranges::lower_bound(settled, end, {}, &SettledWindow::end);
-  if (found == settled.end() || found->end != end || found->is_woken()) return nullptr;
+  if (found == settled.end() || found->end() != end || found->is_woken()) return nullptr;
   Window& window = open.try_emplace(end, found->wake()).first->second;
   while (!settled.empty() && settled.back().is_woken()) settled.pop_back();
   drop_settled_through(long_ago);
@@ -132,7 +129,7 @@ std::size_t Timeline::drop_settled_through(Time end) {
   if (!older_) return 0;
   Settled& settled = older_->settled;
   std::size_t dropped = 0;
-  for (; !settled.empty() && (settled.front().end <= end || settled.front().is_woken());
+  for (; !settled.empty() && (settled.front().end() <= end || settled.front().is_woken());
        settled.pop_front()) {
     dropped += settled.front().is_woken() ? 0 : 1;
   }

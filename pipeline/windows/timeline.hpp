@@ -14,18 +14,21 @@ inline constexpr Time beyond_all = first_count_window + forever;
 
 // A plain window that is fully reported, and kept only in case a late reading comes. Most are such.
 struct SettledWindow {
-  Time end;
   double sum;
   double min;
   double max;
-  std::uint32_t readings;
-  std::uint16_t panes_sent;  // Zero once it is woken, when it only keeps its place.
-  std::uint16_t has_values;  // All its readings have, or none.
+  // A window that these cannot hold stays as it is.
+  std::uint64_t end_ms : 42;
+  std::uint64_t readings : 14;
+  std::uint64_t panes_sent : 7;  // Zero once it is woken, when it only keeps its place.
+  std::uint64_t has_values : 1;  // All its readings have, or none.
 
   static std::optional<SettledWindow> of(Time end, const Window& window);
+  [[nodiscard]] Time end() const { return Time{Duration{end_ms}}; }
   [[nodiscard]] Window wake();
   [[nodiscard]] bool is_woken() const { return panes_sent == 0; }
 };
+static_assert(sizeof(SettledWindow) == 32);
 
 // The windows of one series, by their ends. The newest, which most readings go to and many series
 // have alone, is held in place. Adding or removing a window may move the others.
@@ -83,7 +86,7 @@ class Timeline {
 
     [[nodiscard]] Time first_end() const {
       return std::min(open.empty() ? beyond_all : open.begin()->first,
-                      settled.empty() ? beyond_all : settled.front().end);
+                      settled.empty() ? beyond_all : settled.front().end());
     }
   };
 

@@ -5,7 +5,7 @@
 namespace tidemark {
 
 void Triggers::move_watermark(Group& group, const Watermark& next) {
-  const bool passes = group.next_end <= next.time;
+  const bool passes = group.has_window_passed_by(next);
   if (passes) {
     for (Series& series : group.series) {
       series.windows.for_each(group.watermark.time, next.time, [&](Time end, Window& window) {
@@ -25,7 +25,7 @@ void Triggers::move_watermark(Group& group, const Watermark& next) {
   }
   group.watermark = next;
 
-  const bool expires = next.has_expired(group.first_end);
+  const bool expires = group.has_window_expired_by(next);
   if (expires) {
     if (state_.query.late_delay > 0ms) send_unreported(group, next.expired_through, Timing::late);
     state_.table.remove_through(group, group.series, next.expired_through);

@@ -1,8 +1,26 @@
 #include "protocols/json/json_writer.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace tidemark {
+namespace {
+
+constexpr auto needs_escape = [] {
+  std::array<bool, 256> table{};
+  std::fill_n(table.begin(), ' ', true);
+  table['"'] = table['\\'] = true;
+  return table;
+}();
+
+[[gnu::noinline]] char* escape(char character, char* out) {
+  return character < ' ' ? fmt::format_to(out, "\\u{:04x}", static_cast<int>(character))
+                         : fmt::format_to(out, "\\{}", character);
+}
+
+}  // namespace
+
+void JsonWriter::grow(std::size_t bytes) { buffer_.resize(2 * (size_ + bytes)); }
 
 JsonWriter& JsonWriter::text(std::string_view utf8) {
   constexpr std::size_t longest_escape = 6;
@@ -10,12 +28,11 @@ JsonWriter& JsonWriter::text(std::string_view utf8) {
   char* out = begin;
   *out++ = '"';
   for (const char character : utf8) {
-    if (static_cast<unsigned char>(character) < ' ') {
-      out = fmt::format_to(out, FMT_COMPILE("\\u{:04x}"), static_cast<int>(character));
-      continue;
+    if (needs_escape[static_cast<unsigned char>(character)]) [[unlikely]] {
+      out = escape(character, out);
+    } else {
+      *out++ = character;
     }
-    if (character == '"' || character == '\\') *out++ = '\\';
-    *out++ = character;
   }
   *out++ = '"';
   size_ += static_cast<std::size_t>(out - begin);

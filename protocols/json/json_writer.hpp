@@ -14,9 +14,10 @@ namespace tidemark {
 class JsonWriter {
  public:
   // Punctuation and keys.
-  JsonWriter& raw(std::string_view json) {
-    std::memcpy(room(json.size()), json.data(), json.size());
+  [[gnu::always_inline]] JsonWriter& raw(std::string_view json) {
+    char* const begin = room(json.size());
     size_ += json.size();
+    std::memcpy(begin, json.data(), json.size());
     return *this;
   }
 
@@ -36,10 +37,12 @@ class JsonWriter {
   [[nodiscard]] std::string str() const { return std::string(view()); }
 
  private:
-  char* room(std::size_t bytes) {
-    if (size_ + bytes > buffer_.size()) buffer_.resize(2 * (size_ + bytes));
+  [[gnu::always_inline]] char* room(std::size_t bytes) {
+    if (size_ + bytes > buffer_.size()) [[unlikely]]
+      grow(bytes);
     return buffer_.data() + size_;
   }
+  void grow(std::size_t bytes);
 
   JsonWriter& format(auto value) {
     constexpr std::size_t longest_number = 32;

@@ -136,7 +136,7 @@ TEST_F(ShardMemoryTest, AQueryMayUseTheRoomThatOthersLeave) {
     const auto text = fmt::format(R"({{"device":"d{}","ts":{},"v":1}})", device, epoch_ms(start));
     small.apply({start}, read_upload(reader, text, start));
   }
-  EXPECT_EQ(small.stats().windows, 200);
+  EXPECT_EQ(small.stats().of_all_queries().windows, 200);
 }
 
 TEST_F(ShardMemoryTest, RecordsThatDifferOnlyALittleAreNoDuplicates) {

@@ -129,7 +129,7 @@ TEST_F(RecoveryTest, ADeviceThatSpansPartsIsLoadedWholeOrNotAtAll) {
       if (index != lost) loader.load(parts[index].bytes);
     }
     loader.finish_loading({now.wall}, true);
-    EXPECT_EQ(loader.stats().windows, parts[lost].groups == 0 ? 5000 : 0) << lost;
+    EXPECT_EQ(loader.stats().of_all_queries().windows, parts[lost].groups == 0 ? 5000 : 0) << lost;
   }
 }
 
