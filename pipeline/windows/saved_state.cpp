@@ -27,8 +27,7 @@ struct SavedSettled {
             static_cast<std::uint16_t>(window.has_values)};
   }
   [[nodiscard]] SettledWindow load() const {
-    return {sum,      min,        max,       static_cast<std::uint64_t>(epoch_ms(end)),
-            readings, panes_sent, has_values};
+    return {sum, min, max, SettledWindow::ticks_of(end), readings, panes_sent, has_values};
   }
 };
 

@@ -7,10 +7,8 @@ namespace tidemark {
 std::optional<SettledWindow> SettledWindow::of(Time end, const Window& window) {
   const Totals& totals = window.totals;
   if (window.has_unreported_changes() || totals.details || window.history) return std::nullopt;
-  const SettledWindow settled{totals.sum,       totals.min,
-                              totals.max,       static_cast<std::uint64_t>(epoch_ms(end)),
-                              totals.readings,  window.panes_sent,
-                              totals.values > 0};
+  const SettledWindow settled{totals.sum,      totals.min,        totals.max,       ticks_of(end),
+                              totals.readings, window.panes_sent, totals.values > 0};
   const bool fits = settled.end() == end && settled.readings == totals.readings &&
                     settled.panes_sent == window.panes_sent && !settled.is_woken() &&
                     (totals.values == 0 || totals.values == totals.readings);

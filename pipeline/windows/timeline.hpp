@@ -14,17 +14,20 @@ inline constexpr Time beyond_all = first_count_window + forever;
 
 // A plain window that is fully reported, and kept only in case a late reading comes. Most are such.
 struct SettledWindow {
+  static constexpr Duration tick = 50ms;
+
   double sum;
   double min;
   double max;
   // A window that these cannot hold stays as it is.
-  std::uint64_t end_ms : 42;
-  std::uint64_t readings : 14;
+  std::uint64_t end_ticks : 37;
+  std::uint64_t readings : 19;
   std::uint64_t panes_sent : 7;  // Zero once it is woken, when it only keeps its place.
   std::uint64_t has_values : 1;  // All its readings have, or none.
 
   static std::optional<SettledWindow> of(Time end, const Window& window);
-  [[nodiscard]] Time end() const { return Time{Duration{end_ms}}; }
+  static std::uint64_t ticks_of(Time end) { return end.time_since_epoch() / tick; }
+  [[nodiscard]] Time end() const { return Time{static_cast<std::int64_t>(end_ticks) * tick}; }
   [[nodiscard]] Window wake();
   [[nodiscard]] bool is_woken() const { return panes_sent == 0; }
 };

@@ -1,5 +1,6 @@
 """When panes go out, and what each mode of panes holds."""
 
+import json
 import random
 
 import pytest
@@ -114,3 +115,17 @@ def test_live_timers_fire_with_no_further_upload(start_agent):
     agent.upload(reading(1, 2))
     wait_for(lambda: len(panes(agent.output())) == 3, "the late pane")
     assert panes(agent.output()) == [(0, 0, "early", 1), (0, 1, "on_time", 1), (0, 2, "late", 3)]
+
+
+@pytest.mark.parametrize("start, window_ms, readings, revisions", [
+    (0, 1000, 2**19 - 1, 1), (0, 1000, 2**19, 1), (0, 1000, 1, 130), (0, 1001, 1, 1),
+    (-60 * 365 * DAY, 1000, 1, 1), (300 * 365 * DAY, 1000, 1, 1)])
+def test_any_sent_window_can_be_revised(start, window_ms, readings, revisions):
+    """These lie at the edges of what the packed form of a sent window holds."""
+    uploads = [json.dumps(reading(start))] * readings
+    for revision in range(revisions):
+        uploads += [reading(start + 10 * (revision + 1), 0), reading(start)]
+    output = replay(uploads, "--window", f"{window_ms}ms", "--max-future", "off",
+                    "--time-unit", "ms")
+    assert [(pane["pane"], pane["count"]) for pane in output if pane["sum"] > 0] == [
+        (number, readings + number) for number in range(revisions + 1)]
