@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
 #include <fstream>
-#include <iostream>
 #include <thread>
 
 #include "agent/commands.hpp"
 #include "agent/flags/flag_set.hpp"
 #include "agent/flags/values.hpp"
+#include "agent/live/client_flags.hpp"
 #include "agent/simulate/fleet.hpp"
 #include "pipeline/delivery/backoff.hpp"
 #include "pipeline/hash.hpp"
@@ -26,6 +26,8 @@ constexpr Duration give_up_after = 10s;
 struct SimulateOptions {
   FleetOptions fleet;
   std::optional<Url> to;
+  ClientTls tls;
+  std::string token_file;
   std::optional<Time> start;
   std::string copy;
   bool fast = false;
@@ -45,6 +47,8 @@ void add_flags(FlagSet& flags, SimulateOptions& options) {
             "The agent; - prints the uploads at once, for a replay", [&](const std::string& text) {
               options.to = text == "-" ? std::nullopt : std::optional(Url::parse(text));
             });
+  flags.add_file("--token-file", "Holds the one token to send with", options.token_file);
+  add_client_tls_flags(flags, "--to", options.tls);
   flags.add("--copy", "FILE", "", "Also write each upload here",
             [&](const std::string& text) { options.copy = text; });
   flags.add_switch("--fast",
@@ -79,6 +83,15 @@ void add_flags(FlagSet& flags, SimulateOptions& options) {
             fleet.wrong_clocks);
   add_share("--stragglers", "5%", "Devices that send one reading half an hour late",
             fleet.stragglers);
+}
+
+std::unique_ptr<HttpClient> make_client(const Url& to, const SimulateOptions& options) {
+  check_client_tls("--to", options.tls, to);
+  const Headers headers = options.token_file.empty()
+                              ? Headers()
+                              : read_credentials(options.token_file, "Authorization");
+  return std::make_unique<HttpClient>(
+      to, HttpAccess{.tls = options.tls, .headers = [headers] { return Headers(headers); }});
 }
 
 // One envelope on one line, which a replay also takes as one upload.
@@ -133,7 +146,7 @@ int run_simulate(const Arguments& arguments) {
   const Time launched = HostTime::now().wall;
   const Time start =
       options.start.value_or(keeps_pace ? launched : launched - options.fleet.duration);
-  const auto agent = options.to ? std::make_unique<HttpClient>(*options.to) : nullptr;
+  const auto agent = options.to ? make_client(*options.to, options) : nullptr;
   std::ofstream copy;
   if (!options.copy.empty()) copy.open(options.copy);
 
@@ -154,7 +167,7 @@ int run_simulate(const Arguments& arguments) {
                   fmt::format("simulate-{}-{}-{}", epoch_ms(launched), options.fleet.seed, uploads),
                   uploads > 0);
             } else {
-              std::cout << text;
+              fmt::print("{}", text);
             }
             ++uploads;
             readings += upload.readings.size();
@@ -169,7 +182,6 @@ int run_simulate(const Arguments& arguments) {
     fleet.run_round(listener);
   }
   if (!copy.flush()) throw std::runtime_error("cannot write " + options.copy);
-  if (!std::cout.flush()) throw std::runtime_error("cannot write standard output");
   fmt::print(stderr, "sent {} readings in {} uploads from {} devices\n", readings, uploads,
              options.fleet.devices);
   return EXIT_SUCCESS;

@@ -205,3 +205,14 @@ def test_wrong_files_are_refused_with_their_flag(authority, server, tmp_path):
             ((*serving(server), "--tls-key", locked), "no passphrase"),
             ((*serving(server), "--tls-client-ca", server.key), "--tls-client-ca")]:
         assert cause in run(*agent_flags(tmp_path / "state", *flags), status=2).stderr
+
+
+def test_a_simulated_fleet_reaches_a_guarded_agent(start_secure, authority, token_file):
+    tokens = token_file("5d1c0f6e27b94a83")
+    agent = start_secure(*tokens)
+    fleet = ["simulate", "--to", f"https://127.0.0.1:{agent.ports['http']}/v1/events", "--fast",
+             "--devices", 2, "--duration", "10s", "--wrong-clocks", "0%"]
+    assert "certificate" in run(*fleet, *tokens, status=1).stderr
+    assert "401" in run(*fleet, "--to-ca", authority.cert, status=1).stderr
+    run(*fleet, *tokens, "--to-ca", authority.cert)
+    assert len(counts(agent.finish())) == 2
