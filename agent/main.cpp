@@ -8,6 +8,7 @@
 #include "agent/flags/usage_error.hpp"
 #include "agent/live/process_list.hpp"
 #include "agent/logging.hpp"
+#include "pipeline/storage/descriptor.hpp"
 
 namespace tidemark {
 namespace {
@@ -37,7 +38,10 @@ int main(int argc, char** argv) {
     tidemark::start_logging();
     const tidemark::Arguments arguments(argv + 1, argv + argc);
     tidemark::hide_secrets({argv + 1, argv + argc});
-    return tidemark::run(arguments);
+    const int status = tidemark::run(arguments);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      tidemark::throw_errno("write", "standard output");
+    return status;
   } catch (const tidemark::UsageError& error) {
     spdlog::error("{}", error.what());
     return tidemark::exit_wrong_usage;

@@ -1,7 +1,6 @@
 #include "agent/commands.hpp"
 #include "agent/files/batch_reader.hpp"
 #include "agent/files/input_files.hpp"
-#include "agent/files/standard_output.hpp"
 #include "agent/flags/engine_flags.hpp"
 #include "agent/inspect/field_survey.hpp"
 #include "agent/inspect/findings.hpp"
@@ -29,7 +28,6 @@ int run_inspect(const Arguments& arguments) {
   findings.print_summary();
   survey.print();
   findings.print_details();
-  flush_standard_output();
   files.require_readable();
   return EXIT_SUCCESS;
 }

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "agent/files/standard_output.hpp"
 #include "agent/flags/effective_config.hpp"
 #include "agent/flags/values.hpp"
 #include "agent/host.hpp"
@@ -125,7 +124,6 @@ void check(const FlagSet& flags, const AgentOptions& options, const Given& given
       {"source", rules.source + ", unless the state folder has another"},
       {"state-dir", options.state_folder}};
   fmt::print("{}", effective_config(flags, rules.queries, worked_out));
-  flush_standard_output();
 }
 
 }  // namespace

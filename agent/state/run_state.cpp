@@ -3,7 +3,6 @@
 #include <map>
 #include <random>
 
-#include "agent/files/standard_output.hpp"
 #include "agent/host.hpp"
 #include "agent/live/agent_options.hpp"
 #include "pipeline/log/recovery.hpp"
@@ -161,7 +160,6 @@ int run_state(const Arguments& arguments) {
   Store store(*folder, action->second.access, std::numeric_limits<std::uint64_t>::max(),
               [](const Damage& damage) { fmt::print(stderr, "{}\n", damage.describe()); });
   action->second.run(store);
-  flush_standard_output();
   return store.damage_reports() == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

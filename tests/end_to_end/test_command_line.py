@@ -2,12 +2,13 @@
 
 import signal
 import socket
+import subprocess
 
 import pytest
 
 from support.agent import agent_flags
-from support.program import run
-from support.records import counts, now, reading
+from support.program import BINARY, TIMEOUT_SECONDS, run
+from support.records import counts, encode, now, reading
 
 WRONG_ENGINE_FLAGS = [
     "--windwo 1m", "--window", "--window 0", "--window 5", "--window 1fortnight",
@@ -123,3 +124,13 @@ def test_the_environment_names_the_state_folder(start_agent, tmp_path, monkeypat
 def test_a_state_folder_that_cannot_be_made_is_a_clear_failure(tmp_path):
     (tmp_path / "file").touch()
     assert str(tmp_path / "file") in run(*agent_flags(tmp_path / "file/state"), status=1).stderr
+
+
+@pytest.mark.parametrize("command", ["replay -", "inspect -", "simulate --to - --devices 1",
+                                     "status --over 0 --admin 127.0.0.1:{admin}", "--help"])
+def test_output_that_cannot_be_written_is_a_failure(start_agent, command):
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run([BINARY, *command.format(**start_agent().ports).split()],
+                              input=encode(reading(0)), stdout=full, stderr=subprocess.PIPE,
+                              timeout=TIMEOUT_SECONDS)
+    assert done.returncode == 1 and b"No space left" in done.stderr

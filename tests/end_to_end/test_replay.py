@@ -38,13 +38,6 @@ def test_naming_no_file_is_a_usage_error():
     assert "FILE" in run("replay", status=2).stderr
 
 
-def test_output_that_cannot_be_written_is_a_failure():
-    with open("/dev/full", "wb") as full:
-        done = subprocess.run([BINARY, "replay", "-"], input=encode(reading(0)), stdout=full,
-                              stderr=subprocess.PIPE, timeout=TIMEOUT_SECONDS)
-    assert done.returncode == 1 and b"output" in done.stderr
-
-
 def test_side_records_can_go_to_a_file_or_be_dropped(tmp_path):
     for destination in (tmp_path / "side.ndjson", "drop"):
         output = replay([reading(0), "oops"], "--side-output", destination)
