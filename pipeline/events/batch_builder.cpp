@@ -9,14 +9,13 @@ constexpr std::size_t full_batch_events = BlockRecycler<Event>::block_items;
 constexpr std::size_t most_buckets_kept = 16 * KiB;
 // Culprits are no part of a batch's size, so they must stay small.
 constexpr std::size_t most_culprits = 64;
-constexpr std::size_t longest_culprit_bytes = 512;
 
 }  // namespace
 
 void BatchBuilder::add_invalid(std::string_view message, std::string_view raw,
                                std::string_view device) {
   auto& culprits = batch_.culprits;
-  if (culprits.size() >= most_culprits || device.size() > longest_culprit_bytes) device = {};
+  if (culprits.size() >= most_culprits || device.size() > longest_name_bytes) device = {};
   if (device != (culprits.empty() ? std::string_view() : culprits.back().device))
     culprits.push_back({batch_.events.size(), std::string(device)});
   use_device({});

@@ -11,6 +11,8 @@ namespace tidemark {
 // An index into the texts of one batch.
 using TextId = std::uint32_t;
 
+inline constexpr std::size_t longest_name_bytes = 512;  // Of a device or a series.
+
 // Why a reading or record does not count. The numbers are stored.
 enum class Reason : std::uint8_t { none, invalid, future, too_old, late, over_limit };
 

@@ -64,7 +64,6 @@ struct ReadOptions {
 
 inline constexpr int most_nesting_levels = 64;
 inline constexpr std::size_t most_fields_per_record = 10'000;
-inline constexpr std::size_t longest_name_bytes = 512;      // Of a device or a series.
 inline constexpr std::size_t longest_raw_bytes = 16 * KiB;  // Kept of an invalid record.
 
 }  // namespace tidemark

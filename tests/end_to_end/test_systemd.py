@@ -97,6 +97,15 @@ def frozen(task):
         ptrace(PTRACE_DETACH)
 
 
+@contextmanager
+def a_stuck_shard(manager, agent):
+    manager.expect("STATUS=ready")
+    with frozen(a_shard(agent)):
+        agent.upload(reading(0))
+        manager.expect("STATUS=a thread has work and makes no progress")
+        yield
+
+
 def test_a_start_a_reload_and_a_stop_are_announced(manager, start_service):
     agent = start_service()
     manager.expect("READY=1", "STATUS=ready", PING, PING)
@@ -142,10 +151,7 @@ def test_a_slow_stop_asks_for_more_time(manager, start_service, collector):
 
 def test_a_stuck_shard_starves_the_watchdog_until_it_moves(manager, start_service):
     agent = start_service("--shards", "2")
-    manager.expect("STATUS=ready")
-    with frozen(a_shard(agent)):
-        agent.upload(reading(0))
-        manager.expect("STATUS=a thread has work and makes no progress")
+    with a_stuck_shard(manager, agent):
         # As long as systemd would wait, twice over.
         time.sleep(2 * WATCHDOG_SECONDS)
         assert PING not in manager.unseen()
@@ -156,10 +162,7 @@ def test_a_stuck_shard_starves_the_watchdog_until_it_moves(manager, start_servic
 
 def test_a_stuck_stop_asks_for_no_more_time(manager, start_service):
     agent = start_service("--shards", "1")
-    manager.expect("STATUS=ready")
-    with frozen(a_shard(agent)):
-        agent.upload(reading(0))
-        manager.expect("STATUS=a thread has work and makes no progress")
+    with a_stuck_shard(manager, agent):
         agent.process.send_signal(signal.SIGTERM)
         manager.expect("STOPPING=1", MORE_TIME)
         time.sleep(2 * WATCHDOG_SECONDS)

@@ -1,5 +1,7 @@
 """JSON lines on TCP."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from support.program import SANITIZED
 from support.records import HOUR, counts, encode, panes, promise, reading, reasons
 from support.waiting import wait_for
@@ -80,3 +82,17 @@ def test_an_http_request_is_refused_whole(start_agent):
         connection.send(request(reading(0), bearer("hush")))
         assert "--http" in connection.receipt()["error"]
     assert agent.finish() == []
+
+
+def test_busy_senders_take_turns_and_lose_nothing(start_agent):
+    agent = start_agent()
+    devices = [f"d{index}" for index in range(8)]
+
+    def send(device):
+        lines = [reading(0, device=device, note="x" * (size % 300)) for size in range(5000)]
+        lines[2500]["note"] = "x" * 100_000
+        return agent.send_tcp(lines)["accepted"]
+
+    with ThreadPoolExecutor(len(devices)) as pool:
+        assert list(pool.map(send, devices)) == [5000] * len(devices)
+    assert counts(agent.finish()) == dict.fromkeys(devices, 5000)
