@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
+#include <sstream>
 
 #include "agent/flags/text_file.hpp"
 #include "agent/flags/usage_error.hpp"
 #include "pipeline/text.hpp"
+#include "protocols/security/token_table.hpp"
 
 namespace tidemark {
 namespace {
@@ -83,6 +85,22 @@ Headers::value_type parse_header(const std::string& text) {
       throw std::invalid_argument(fmt::format("{} is the agent's to set", own));
   }
   return {name, boost::trim_copy(text.substr(colon + 1))};
+}
+
+Headers authorize_with(const std::string& token_file, Port port) try {
+  const std::string text = read_text_file(token_file);
+  const TokenTable tokens(text);
+  std::istringstream words(text);
+  for (std::string word; words >> word;) {
+    const auto token = tokens.find(digest_of(word));
+    if (token && (port == Port::admin ? tokens.opens_admin_port(*token) : !token->devices))
+      return {{"Authorization", "Bearer " + word}};
+  }
+  throw std::invalid_argument("all its tokens are tied to devices; add one that is not");
+} catch (const std::invalid_argument& error) {
+  throw UsageError(fmt::format("--token-file {}: {}", token_file, error.what()));
+} catch (const std::runtime_error& error) {
+  throw UsageError(fmt::format("--token-file: {}", error.what()));
 }
 
 Login read_login(const std::string& path) {

@@ -15,6 +15,11 @@ void check_client_tls(const std::string& flag, const ClientTls& tls, const Url& 
 // `Name: value`. Throws std::invalid_argument, which does not quote the text.
 Headers::value_type parse_header(const std::string& text);
 
+// For a command that talks to an agent. The file may be the agent's own, with many tokens. Throws
+// UsageError.
+enum class Port : std::uint8_t { http, admin };
+Headers authorize_with(const std::string& token_file, Port port);
+
 // Each throws std::runtime_error, which does not quote the file.
 // USER:PASSWORD, or a user's name alone.
 Login read_login(const std::string& path);

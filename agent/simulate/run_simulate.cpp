@@ -11,6 +11,7 @@
 #include "pipeline/delivery/backoff.hpp"
 #include "pipeline/hash.hpp"
 #include "pipeline/host_time.hpp"
+#include "pipeline/storage/descriptor.hpp"
 #include "pipeline/text.hpp"
 #include "protocols/http/http_client.hpp"
 #include "protocols/json/json_writer.hpp"
@@ -47,7 +48,7 @@ void add_flags(FlagSet& flags, SimulateOptions& options) {
             "The agent; - prints the uploads at once, for a replay", [&](const std::string& text) {
               options.to = text == "-" ? std::nullopt : std::optional(Url::parse(text));
             });
-  flags.add_file("--token-file", "Holds the one token to send with", options.token_file);
+  flags.add_file("--token-file", "A token, or the agent's own file of them", options.token_file);
   add_client_tls_flags(flags, "--to", options.tls);
   flags.add("--copy", "FILE", "", "Also write each upload here",
             [&](const std::string& text) { options.copy = text; });
@@ -87,9 +88,8 @@ void add_flags(FlagSet& flags, SimulateOptions& options) {
 
 std::unique_ptr<HttpClient> make_client(const Url& to, const SimulateOptions& options) {
   check_client_tls("--to", options.tls, to);
-  const Headers headers = options.token_file.empty()
-                              ? Headers()
-                              : read_credentials(options.token_file, "Authorization");
+  const Headers headers =
+      options.token_file.empty() ? Headers() : authorize_with(options.token_file, Port::http);
   return std::make_unique<HttpClient>(
       to, HttpAccess{.tls = options.tls, .headers = [headers] { return Headers(headers); }});
 }
@@ -166,8 +166,8 @@ int run_simulate(const Arguments& arguments) {
                   *agent, text,
                   fmt::format("simulate-{}-{}-{}", epoch_ms(launched), options.fleet.seed, uploads),
                   uploads > 0);
-            } else {
-              fmt::print("{}", text);
+            } else if (std::fwrite(text.data(), text.size(), 1, stdout) != 1) {
+              throw_errno("write", "standard output");
             }
             ++uploads;
             readings += upload.readings.size();

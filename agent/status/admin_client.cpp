@@ -4,28 +4,12 @@
 
 #include <boost/url/encode.hpp>
 #include <boost/url/rfc/unreserved_chars.hpp>
-#include <sstream>
 
-#include "agent/flags/text_file.hpp"
+#include "agent/live/client_flags.hpp"
 #include "pipeline/text.hpp"
-#include "protocols/security/token_table.hpp"
 
 namespace tidemark::status {
 namespace {
-
-// The file may be the agent's own, with many tokens.
-std::string read_admin_token(const std::string& path) try {
-  const std::string text = read_text_file(path);
-  const TokenTable tokens(text);
-  std::istringstream words(text);
-  for (std::string word; words >> word;) {
-    const auto token = tokens.find(digest_of(word));
-    if (token && tokens.opens_admin_port(*token)) return word;
-  }
-  throw std::invalid_argument("all its tokens are tied to devices; add one that is marked admin");
-} catch (const std::invalid_argument& error) {
-  throw std::runtime_error("--token-file " + path + ": " + error.what());
-}
 
 // Empty if the body is not one of an agent's errors.
 std::string error_in(const std::string& body) try {
@@ -49,7 +33,7 @@ Answer AdminClient::ask(std::string_view path, std::string_view parameter, std::
   HttpClient::Reply reply = http_.get(target);
   // Not before, or a forgotten https:// would send the token in the clear.
   if (reply.status == 401 && !token_file_.empty() && headers_.empty()) {
-    headers_ = {{"Authorization", "Bearer " + read_admin_token(token_file_)}};
+    headers_ = authorize_with(token_file_, Port::admin);
     reply = http_.get(target);
   }
   if (reply.status == 200 || (reply.status == 404 && path == "/device")) return Answer(reply.body);

@@ -133,4 +133,4 @@ def test_output_that_cannot_be_written_is_a_failure(start_agent, command):
         done = subprocess.run([BINARY, *command.format(**start_agent().ports).split()],
                               input=encode(reading(0)), stdout=full, stderr=subprocess.PIPE,
                               timeout=TIMEOUT_SECONDS)
-    assert done.returncode == 1 and b"No space left" in done.stderr
+    assert done.returncode == 1 and b"standard output: No space left" in done.stderr

@@ -208,7 +208,7 @@ def test_wrong_files_are_refused_with_their_flag(authority, server, tmp_path):
 
 
 def test_a_simulated_fleet_reaches_a_guarded_agent(start_secure, authority, token_file):
-    tokens = token_file("5d1c0f6e27b94a83")
+    tokens = token_file("tied devices=d", "5d1c0f6e27b94a83 admin")
     agent = start_secure(*tokens)
     fleet = ["simulate", "--to", f"https://127.0.0.1:{agent.ports['http']}/v1/events", "--fast",
              "--devices", 2, "--duration", "10s", "--wrong-clocks", "0%"]
@@ -216,3 +216,5 @@ def test_a_simulated_fleet_reaches_a_guarded_agent(start_secure, authority, toke
     assert "401" in run(*fleet, "--to-ca", authority.cert, status=1).stderr
     run(*fleet, *tokens, "--to-ca", authority.cert)
     assert len(counts(agent.finish())) == 2
+    assert "tied to devices" in run(*fleet, *token_file("tied devices=d"), status=2).stderr
+    assert "--token-file" in run(*fleet, "--token-file", "absent", status=2).stderr
