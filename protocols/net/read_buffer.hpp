@@ -53,7 +53,9 @@ class ReadBuffer {
   }
 
   void shrink() {
-    if (has_grown() && size_ < smallest_bytes) reallocate(smallest_bytes);
+    std::size_t bytes = smallest_bytes;
+    while (bytes <= size_) bytes *= 4;
+    if (bytes < capacity_) reallocate(bytes);
   }
 
  private:

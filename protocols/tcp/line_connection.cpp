@@ -10,6 +10,8 @@ namespace tidemark {
 namespace {
 
 constexpr std::size_t usual_buffer_bytes = 64 * KiB;
+// For one turn. Fewer reads mean fewer acknowledgements too.
+constexpr std::size_t busy_buffer_bytes = 128 * KiB;
 constexpr Duration shrink_after = 2s;
 constexpr Duration pause_poll = 20ms;
 // Beyond this, each connection waits for its last read to be stored, and leaves room for requests.
@@ -185,7 +187,8 @@ class LineConnection final : public Connection {
 
   // Its large buffer is given back in the same turn, so all busy senders share one that is warm.
   void read_much() {
-    while (buffer_.capacity() < usual_buffer_bytes && buffer_.grow(usual_buffer_bytes)) {
+    const std::size_t wanted = tls_ ? usual_buffer_bytes : busy_buffer_bytes;
+    while (buffer_.capacity() < wanted && buffer_.grow(wanted)) {
     }
     if (tls_) return read();
     ErrorCode error;
