@@ -20,18 +20,20 @@ void Combiner::apply(const Clock& clock, const Batch& batch) {
   std::vector<Progress> progress(of_shards.size());
   share_out_memory(0);
   const auto is_new = [](const Run& run) { return !run.duplicate; };
-  for_each_run(clock, batch, is_new, [&](const Run& run, std::span<const Event> events) {
-    const std::uint32_t shard = shard_of(batch.text_hashes[run.device], rules_.shards);
+  for_each_visit(clock, batch, is_new, [&](const Visit& visit) {
+    fields_.begin_run(batch, visit.runs.front());
+    const std::uint32_t shard = shard_of(fields_.device().hash, rules_.shards);
     const Partials& partials = of_shards[shard];
-    const auto& [times, shares_end] = partials.runs[progress[shard].runs++];
-    fields_.begin_run(batch, run);
-    for (std::size_t& next = progress[shard].shares; next < shares_end; ++next)
-      add(partials, partials.shares[next]);
-    if (lookout_.run_has_set_aside()) lookout_.end_run({fields_.device(), events, times});
-    if (times.empty()) return;
-    for (QueryEngine& engine : engines_) {
-      if (!engine.state().query.by_arrival) engine.hear_fleet(fields_.device(), times);
-    }
+    for_each_run(visit, [&](std::span<const Event> events) {
+      const auto& [times, shares_end] = partials.runs[progress[shard].runs++];
+      for (std::size_t& next = progress[shard].shares; next < shares_end; ++next)
+        add(partials, partials.shares[next]);
+      if (lookout_.run_has_set_aside()) lookout_.end_run({fields_.device(), events, times});
+      if (times.empty()) return;
+      for (QueryEngine& engine : engines_) {
+        if (!engine.state().query.by_arrival) engine.hear_fleet(fields_.device(), times);
+      }
+    });
   });
 }
 

@@ -48,34 +48,16 @@ class Lane {
   QueryEngine& add_engine(std::uint32_t place);
   Fates& fates(std::uint32_t place) { return stats_.queries[place].readings; }
 
-  // Takes the engines through each upload, and gives `apply_run` the events of each run in it that
-  // the lane `takes`.
-  void for_each_run(const Clock& clock, const Batch& batch, const auto& takes,
-                    const auto& apply_run) {
-    advance_clock(clock);
-    auto upload_clock = batch.upload_clocks.begin();
-    const Event* next_event = batch.events.data();
-    TextId device = 0;
-    bool is_unfinished = false;
-    for (const Run& run : batch.runs) {
-      if (run.opens_upload) {
-        const Clock next = upload_clock != batch.upload_clocks.end() ? *upload_clock++ : Clock{};
-        if (run.device != device || next.started()) {
-          if (std::exchange(is_unfinished, false)) finish_upload();
-          advance_clock(next);
-        } else if (is_unfinished) {
-          for (QueryEngine& engine : engines_) engine.finish_upload_before_next_of_device();
-        }
-      }
-      device = run.device;
-      if (takes(run)) {
-        is_unfinished = true;
-        apply_run(run, std::span(next_event, run.events));
-      }
-      next_event += run.events;
-    }
-    finish_upload();
-  }
+  // Runs of one device that follow each other at one time, as its lines on TCP do.
+  struct Visit {
+    std::span<const Run> runs;
+    std::span<const Event> events;
+  };
+
+  // These two take the engines through each upload. The first gives `apply` each visit that the
+  // lane `takes`, and `apply` passes it on to the second.
+  void for_each_visit(const Clock& clock, const Batch& batch, const auto& takes, const auto& apply);
+  void for_each_run(const Visit& visit, const auto& apply);
 
   // Lets each query borrow of `spare_bytes`, and of what the others do not use.
   void share_out_memory(std::uint64_t spare_bytes);
@@ -112,6 +94,45 @@ class Lane {
   std::uint64_t numbered_ = 0;  // Records with a `seq` so far.
   std::vector<SideRecord::Field> labels_;
 };
+
+void Lane::for_each_visit(const Clock& clock, const Batch& batch, const auto& takes,
+                          const auto& apply) {
+  advance_clock(clock);
+  std::span<const Clock> clocks = batch.upload_clocks;
+  const Event* event = batch.events.data();
+  for (auto run = batch.runs.begin(); run != batch.runs.end();) {
+    const auto first = run;
+    const Event* const first_event = event;
+    if (first->opens_upload) finish_upload();
+    if (first->opens_upload && !clocks.empty()) advance_clock(clocks.front());
+    bool ends_upload = false;
+    do {
+      if (run->opens_upload && !clocks.empty()) clocks = clocks.subspan(1);
+      ends_upload = ends_upload || (run->opens_upload && run != first);
+      event += run++->events;
+    } while (run != batch.runs.end() && run->device == first->device &&
+             run->duplicate == first->duplicate &&
+             (!run->opens_upload || clocks.empty() || !clocks.front().started()));
+
+    if (takes(*first)) {
+      apply(Visit{{first, run}, {first_event, event}});
+    } else if (ends_upload) {
+      finish_upload();
+    }
+  }
+  finish_upload();
+}
+
+void Lane::for_each_run(const Visit& visit, const auto& apply) {
+  const Event* event = visit.events.data();
+  for (const Run& run : visit.runs) {
+    if (run.opens_upload && &run != visit.runs.data()) {
+      for (QueryEngine& engine : engines_) engine.finish_upload_before_next_of_device();
+    }
+    apply(std::span(event, run.events));
+    event += run.events;
+  }
+}
 
 constexpr std::uint32_t shard_of(std::uint64_t device_hash, std::uint32_t shards) {
   return static_cast<std::uint32_t>(((device_hash >> 32) * shards) >> 32);

@@ -28,20 +28,22 @@ void Shard::apply(const Clock& clock, const Batch& batch) {
   const Duration before = clock_.elapsed;
   lend_room_of_ids();
   const auto is_own = [&](const Run& run) { return owns(batch.hashed_text(run.device)); };
-  for_each_run(clock, batch, is_own, [&](const Run& run, std::span<const Event> events) {
-    if (run.duplicate) {
-      skip_repeated_run(batch.hashed_text(run.device), events);
-    } else {
-      fields_.begin_run(batch, run);
-      apply_run(events);
-    }
+  for_each_visit(clock, batch, is_own, [&](const Visit& visit) {
+    fields_.begin_run(batch, visit.runs.front());
+    for (DeviceQuery& query : device_queries_) query.device = nullptr;
+    UploadTimes accepted;
+    for_each_run(visit, [&](std::span<const Event> events) {
+      if (visit.runs.front().duplicate) return skip_repeated_run(events);
+      accepted.merge(apply_run(events));
+    });
+    lookout_.end_run({fields_.device(), visit.events, accepted});
   });
   if (index_ == 0) receive_for_no_query(Fate::filtered, batch.unwanted_readings);
   if (exchange_) exchange_->put(index_, std::exchange(partials_, {}));
   if (ids_.sweep_falls_between(before, clock_.elapsed)) sweep_ids();
 }
 
-[[gnu::always_inline]] inline void Shard::apply_run(std::span<const Event> events) {
+[[gnu::always_inline]] inline UploadTimes Shard::apply_run(std::span<const Event> events) {
   begin_run(events.size());
   UploadTimes times;
   SeenIds::OfDevice* ids = nullptr;
@@ -70,18 +72,18 @@ void Shard::apply(const Clock& clock, const Batch& batch) {
   }
   stats_.received += readings;
   end_run(times);
-  lookout_.end_run({fields_.device(), events, times});
-  if (ids == nullptr) return;
-  if (ids_.over_budget()) sweep_ids();
-  lend_room_of_ids();
+  if (ids != nullptr) {
+    if (ids_.over_budget()) sweep_ids();
+    lend_room_of_ids();
+  }
+  return times;
 }
 
-void Shard::skip_repeated_run(HashedText device, std::span<const Event> events) {
+void Shard::skip_repeated_run(std::span<const Event> events) {
   const auto readings = std::ranges::count_if(events, &Event::is_reading);
   stats_.duplicate_readings += readings;
   receive_for_no_query(Fate::duplicate,
                        readings + std::ranges::count(events, Event::Kind::invalid, &Event::kind));
-  lookout_.end_run({device, events, {}});
 }
 
 void Shard::receive_for_no_query(Fate fate, std::uint64_t readings) {
@@ -89,8 +91,10 @@ void Shard::receive_for_no_query(Fate fate, std::uint64_t readings) {
   for (QueryStats& query : stats_.queries) query.readings[fate] += readings;
 }
 
-void Shard::begin_run(std::size_t events) {
-  for (DeviceQuery& query : device_queries_) query.device = nullptr;
+[[gnu::always_inline]] inline void Shard::begin_run(std::size_t events) {
+  for (DeviceQuery& query : device_queries_) {
+    if (!query.engine.is_in_upload()) query.device = nullptr;
+  }
   for (FleetQuery& query : fleet_queries_) query.builder.begin_run(events);
 }
 

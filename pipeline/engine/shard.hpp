@@ -25,7 +25,7 @@ class Shard final : public Lane {
   struct DeviceQuery : AnyQuery {
     Selector selector;
     QueryEngine& engine;
-    Group* device = nullptr;  // That of the run, once it is needed.
+    Group* device = nullptr;  // That of the visit, while it is entered.
   };
   struct FleetQuery : AnyQuery {
     PartialBuilder builder;
@@ -44,8 +44,8 @@ class Shard final : public Lane {
     }
   };
 
-  void apply_run(std::span<const Event> events);
-  void skip_repeated_run(HashedText device, std::span<const Event> events);
+  UploadTimes apply_run(std::span<const Event> events);
+  void skip_repeated_run(std::span<const Event> events);
   void begin_run(std::size_t events);
   void end_run(const UploadTimes& times);
   void check_id(const Event& id, SeenIds::OfDevice& ids);

@@ -10,7 +10,7 @@ namespace tidemark {
 // stored, and no result depends on it.
 class Lookout {
  public:
-  // One device's events in one upload.
+  // One device's events in one upload, or in several that came together.
   struct Run {
     HashedText device;
     std::span<const Event> events;

@@ -22,6 +22,7 @@ class QueryEngine {
                ? last
                : find_and_enter(id);
   }
+  [[nodiscard]] bool is_in_upload() const { return !entered_.empty(); }
   Counter& counter() { return counter_; }
   void hear(Group& device, const UploadTimes& times) {
     entered_[device.upload_slot].times.merge(times);

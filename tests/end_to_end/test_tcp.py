@@ -23,6 +23,15 @@ def test_each_line_is_an_upload_of_its_own(start_agent):
     assert (counts(output), reasons(output)) == ({"d": 1, "array": 2}, ["late"])
 
 
+def test_lines_stay_apart_when_another_shards_device_ends_one_and_begins_the_next(start_agent):
+    agent = start_agent("--max-lateness", "0", "--shards", "4")
+    for pair in range(20):
+        outer, inner = f"outer{pair}", f"inner{pair}"
+        agent.send_tcp([[reading(HOUR, device=outer), reading(0, device=inner)],
+                        [reading(0, device=inner), reading(0, device=outer)]])
+    assert reasons(agent.finish()) == ["late"] * 20
+
+
 def test_the_receipt_covers_the_whole_connection_and_means_on_disk(start_agent):
     agent = start_agent()
     with agent.connect("tcp") as connection:
