@@ -212,7 +212,11 @@ class Simulation {
         rules_, now_,
         [&] {
           heal();
-          for (const Stream stream : all_streams) agent.forward(stream);
+          for (const Stream stream : all_streams) {
+            // Once parked records fill their share, only mending the collector makes room.
+            if (agent.forward(stream).trouble.find("parked") != std::string::npos)
+              collector_.poison.clear();
+          }
         },
         lookup);
     if (random_.one_in(2)) agent.store.journal().log().bypass_cache();
